@@ -1,0 +1,67 @@
+# Builds build/perf-js and build/libperfjs.so. Run scripts/setup first, for the libraries.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -fno-omit-frame-pointer
+
+PACKAGES := glib-2.0 libdw libelf libzstd
+TOOL_FLAGS := $(COMMON_FLAGS) -DPERFJS_VERSION='"$(VERSION)"' -Iperf-js -Ijitdump \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+TOOL_LIBS := $(shell pkg-config --libs $(PACKAGES)) -lZydis -liberty -lm
+AGENT_FLAGS := $(COMMON_FLAGS) -Ijitdump -fPIC -fvisibility=hidden -ftls-model=initial-exec
+
+TOOL_SOURCES := $(sort $(shell find perf-js -name '*.c'))
+AGENT_SOURCES := $(sort $(shell find jitdump -name '*.c'))
+UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
+UNIT_HELPER_SOURCES := $(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c))
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+MAIN_OBJECT := $(call objects,perf-js/cmd/main.c)
+TOOL_OBJECTS := $(filter-out $(MAIN_OBJECT),$(call objects,$(TOOL_SOURCES)))
+AGENT_OBJECTS := $(call objects,$(AGENT_SOURCES))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(UNIT_SOURCES))
+
+.PHONY: all unit-tests test clean print-%
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/perf-js $(BUILD)/libperfjs.so
+
+$(BUILD)/perf-js: $(MAIN_OBJECT) $(TOOL_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
+
+$(BUILD)/libperfjs.so: $(AGENT_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libperfjs.so,-z,defs,-z,nodelete -o $@ $^
+
+$(BUILD)/obj/jitdump/%.o: jitdump/%.c
+	@mkdir -p $(@D)
+	$(CC) $(AGENT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# An archive, so that each test links only the modules that it uses.
+$(BUILD)/obj/modules.a: $(TOOL_OBJECTS) $(call objects,$(UNIT_HELPER_SOURCES))
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/modules.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS) -lcmocka
+
+unit-tests: $(UNIT_TESTS)
+
+test:
+	scripts/test
+
+clean:
+	rm -rf $(BUILD)
+
+# For scripts: `make -s print-TOOL_FLAGS`.
+print-%:
+	$(info $($*))
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
