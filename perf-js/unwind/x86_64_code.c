@@ -1,0 +1,322 @@
+/*
+ * Frame rules for generated code, from its instructions.
+ *
+ * Code must find its own return address in the end, so we run it forwards on symbols, down both
+ * sides of branches, until it shows its hand: it takes a frame down, builds one, returns or jumps
+ * to other code. Where no path does (all end in a throw, say), we run from the entry to the
+ * instruction instead. Most JIT code builds its frame first thing and keeps it until a short
+ * epilogue, so there a few instructions are enough.
+ */
+#include "unwind/frame_rule.h"
+#include "unwind/x86_64.h"
+#include "unwind/x86_64_machine.h"
+
+#include <glib.h>
+
+/* Limits, in instructions. */
+#define MAX_PROLOGUE_LENGTH 24
+#define MAX_EPILOGUE_LENGTH 20
+#define MAX_SEARCH_LENGTH 4000
+
+#define MAX_PENDING_PATHS 128
+#define VISITED_CAPACITY 4096 /* above MAX_SEARCH_LENGTH, so the table never fills */
+
+#define MIN_CALL_SIZE 2
+#define MAX_CALL_SIZE 8
+
+static const struct frame_rule unknown = {.kind = FRAME_UNKNOWN};
+static const struct frame_rule built = {.kind = FRAME_BUILT};
+
+/* Paths that wait to be followed. One that does not fit is dropped, which only loses evidence. */
+struct paths {
+    struct machine machines[MAX_PENDING_PATHS];
+    size_t count;
+};
+
+struct search {
+    struct bytes code;
+    struct paths branches;
+    struct paths after_calls;
+    uint32_t visited[VISITED_CAPACITY]; /* a hash set of jump targets, each plus 1 */
+};
+
+static void search_start(struct search *search, struct bytes code)
+{
+    search->code = code;
+    search->branches.count = 0;
+    search->after_calls.count = 0;
+    memset(search->visited, 0, sizeof search->visited);
+}
+
+static bool visit(struct search *search, size_t offset)
+{
+    uint32_t key = (uint32_t)offset + 1;
+    size_t i = key % VISITED_CAPACITY;
+
+    for (; search->visited[i]; i = (i + 1) % VISITED_CAPACITY) {
+        if (search->visited[i] == key)
+            return false;
+    }
+
+    search->visited[i] = key;
+    return true;
+}
+
+static void postpone(struct search *search, struct paths *paths, const struct machine *machine,
+                     size_t offset)
+{
+    if (offset >= search->code.size || paths->count == MAX_PENDING_PATHS || !visit(search, offset))
+        return;
+
+    paths->machines[paths->count] = *machine;
+    paths->machines[paths->count++].offset = offset;
+}
+
+/* A call may never return, and be followed by unrelated code, so those paths come last. */
+static bool resume(struct search *search, struct machine *machine)
+{
+    struct paths *paths = search->branches.count ? &search->branches : &search->after_calls;
+
+    if (!paths->count)
+        return false;
+
+    *machine = paths->machines[--paths->count];
+    return true;
+}
+
+/* Moves on after a step. False when no path is left. */
+static bool follow(struct search *search, struct machine *machine, enum step step, size_t target)
+{
+    switch (step) {
+    case STEP_NEXT:
+    case STEP_ENTER_FRAME:
+    case STEP_LEAVE_FRAME:
+        return true;
+    case STEP_BRANCH:
+        postpone(search, &search->branches, machine, target);
+        return true;
+    case STEP_JUMP:
+        if (target < search->code.size && visit(search, target)) {
+            machine->offset = target;
+            return true;
+        }
+        break;
+    case STEP_CALL:
+        postpone(search, &search->after_calls, machine, machine->offset);
+        break;
+    default:
+        break;
+    }
+    return resume(search, machine);
+}
+
+static struct frame_rule on_stack(int32_t return_offset)
+{
+    return (struct frame_rule){
+        .kind = FRAME_ON_STACK,
+        .return_offset = return_offset,
+        .frame_pointer_offset = FRAME_POINTER_UNTOUCHED,
+    };
+}
+
+static struct frame_rule in_register(int number)
+{
+    return (struct frame_rule){
+        .kind = FRAME_IN_REGISTER,
+        .return_register = machine_register_to_perf(number),
+        .frame_pointer_offset = FRAME_POINTER_UNTOUCHED,
+    };
+}
+
+/* The rule where a run started, given what later served as return address and caller's fp. */
+static struct frame_rule rule_from_origins(struct value return_address, struct value caller_fp)
+{
+    bool fp_untouched = caller_fp.kind == VALUE_REGISTER && caller_fp.number == MACHINE_FP;
+
+    if (return_address.kind == VALUE_SLOT && (fp_untouched || caller_fp.kind == VALUE_SLOT)) {
+        struct frame_rule rule = on_stack(return_address.number);
+
+        if (!fp_untouched)
+            rule.frame_pointer_offset = caller_fp.number;
+        return rule;
+    }
+
+    if (!fp_untouched)
+        return unknown;
+    if (return_address.kind == VALUE_REGISTER)
+        return in_register(return_address.number);
+    return (struct frame_rule){FRAME_ABSENT, .frame_pointer_offset = FRAME_POINTER_UNTOUCHED};
+}
+
+static bool leaves_code(struct bytes code, enum step step, size_t target)
+{
+    return step == STEP_RETURN || step == STEP_INDIRECT_JUMP ||
+           ((step == STEP_JUMP || step == STEP_BRANCH) && target >= code.size);
+}
+
+/* What a step proves about the place where its run started. */
+static struct frame_rule evidence(const struct machine *machine, struct bytes code, enum step step,
+                                  size_t target)
+{
+    if (step == STEP_LEAVE_FRAME)
+        return built;
+    if (step == STEP_ENTER_FRAME) {
+        return rule_from_origins(machine_stack_word(machine, FRAME_RETURN_OFFSET),
+                                 machine_stack_word(machine, FRAME_CALLER_FP_OFFSET));
+    }
+    if (leaves_code(code, step, target))
+        return rule_from_origins(machine_stack_word(machine, 0), machine->registers[MACHINE_FP]);
+    return unknown;
+}
+
+static struct frame_rule search_forwards(struct search *search, struct bytes code, size_t offset)
+{
+    struct machine machine;
+
+    search_start(search, code);
+    machine_start(&machine, offset);
+
+    for (int length = 0; length < MAX_SEARCH_LENGTH; length++) {
+        size_t target = 0;
+        enum step step = machine_step(&machine, code, &target);
+        struct frame_rule rule = evidence(&machine, code, step, target);
+
+        if (rule.kind != FRAME_UNKNOWN)
+            return rule;
+        if (!follow(search, &machine, step == STEP_ENTER_FRAME ? STEP_STOP : step, target))
+            break;
+    }
+    return unknown;
+}
+
+/* The rule for the state of a machine that has run from the entry. */
+static struct frame_rule rule_from_state(const struct machine *machine)
+{
+    const struct value return_address = {.kind = VALUE_SLOT, .number = 0};
+    struct value fp = machine->registers[MACHINE_FP];
+    struct value sp = machine->registers[MACHINE_SP];
+
+    if (fp.kind == VALUE_ADDRESS)
+        return built;
+    if (fp.kind != VALUE_REGISTER || fp.number != MACHINE_FP)
+        return unknown;
+
+    if (values_equal(machine_stack_word(machine, 0), return_address))
+        return on_stack(0);
+    if (sp.base == 0 && sp.number < 0 &&
+        values_equal(machine_stack_word(machine, -sp.number), return_address))
+        return on_stack(-sp.number);
+    return unknown;
+}
+
+static struct frame_rule search_from_entry(struct search *search, struct bytes code, size_t offset)
+{
+    struct machine machine;
+
+    search_start(search, code);
+    machine_start(&machine, 0);
+
+    for (int length = 0; length < MAX_SEARCH_LENGTH; length++) {
+        if (machine.offset == offset)
+            return rule_from_state(&machine);
+
+        size_t target = 0;
+        enum step step = machine_step(&machine, code, &target);
+
+        if (!follow(search, &machine, step, target))
+            break;
+    }
+    return unknown;
+}
+
+enum prologue_kind {
+    PROLOGUE_NONE,   /* the code has no frame, or only on some paths */
+    PROLOGUE_INLINE, /* it starts by building its frame */
+    PROLOGUE_CALLED, /* it starts with a call, and has a frame that other code built */
+};
+
+struct prologue {
+    enum prologue_kind kind;
+    bool holds_offset;
+};
+
+/*
+ * Sparkplug code calls a builtin that builds its frame. Code for on-stack replacement takes over a
+ * frame, and starts with a call that aborts. Other code calls only with a frame or saved registers.
+ */
+static struct prologue read_prologue(struct bytes code, size_t offset)
+{
+    struct prologue prologue = {.kind = PROLOGUE_NONE};
+    struct machine machine;
+
+    machine_start(&machine, 0);
+    for (int length = 0; length < MAX_PROLOGUE_LENGTH; length++) {
+        size_t target = 0;
+
+        prologue.holds_offset |= machine.offset == offset;
+        enum step step = machine_step(&machine, code, &target);
+
+        if (step == STEP_JUMP) {
+            machine.offset = target;
+        } else if (step != STEP_NEXT && !(step == STEP_BRANCH && target >= code.size)) {
+            if (step == STEP_ENTER_FRAME)
+                prologue.kind = PROLOGUE_INLINE;
+            else if (step == STEP_CALL && !machine.store_count)
+                prologue.kind = PROLOGUE_CALLED;
+            break;
+        }
+    }
+    return prologue;
+}
+
+/* Whether code that starts with a frame may have taken it down: it leaves soon, with no call. */
+static bool may_be_in_epilogue(struct bytes code, size_t offset, enum prologue_kind prologue)
+{
+    struct machine machine;
+
+    machine_start(&machine, offset);
+    for (int length = 0; length < MAX_EPILOGUE_LENGTH; length++) {
+        size_t target = 0;
+        enum step step = machine_step(&machine, code, &target);
+
+        /* Sparkplug code jumps to a builtin that takes its frame down. */
+        if (leaves_code(code, step, target))
+            return step == STEP_RETURN || prologue == PROLOGUE_INLINE;
+
+        if (step == STEP_JUMP)
+            machine.offset = target;
+        else if (step != STEP_NEXT && step != STEP_BRANCH)
+            return step == STEP_STOP;
+    }
+    return false;
+}
+
+struct frame_rule frame_rule_from_code(struct bytes code, size_t offset)
+{
+    if (offset > code.size)
+        return unknown;
+
+    struct prologue prologue = read_prologue(code, offset);
+    struct search search;
+
+    if (prologue.kind != PROLOGUE_NONE && prologue.holds_offset)
+        return search_from_entry(&search, code, offset);
+    if (prologue.kind != PROLOGUE_NONE && !may_be_in_epilogue(code, offset, prologue.kind))
+        return built;
+
+    struct frame_rule rule = search_forwards(&search, code, offset);
+    if (rule.kind != FRAME_UNKNOWN && rule.kind != FRAME_ABSENT)
+        return rule;
+
+    struct frame_rule from_entry = search_from_entry(&search, code, offset);
+    return from_entry.kind != FRAME_UNKNOWN ? from_entry : rule;
+}
+
+bool code_follows_call(struct bytes code, size_t offset)
+{
+    for (size_t size = MIN_CALL_SIZE; size <= MIN(offset, MAX_CALL_SIZE); size++) {
+        if (is_call_instruction(bytes_slice(code, offset - size, size)))
+            return true;
+    }
+    return false;
+}
