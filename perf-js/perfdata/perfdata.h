@@ -35,3 +35,9 @@ bool perfdata_next(struct perfdata *data, struct event *event, GError **error);
 size_t perfdata_source_count(const struct perfdata *data);
 const struct event_source *perfdata_source(const struct perfdata *data, size_t index);
 const struct recording_info *perfdata_info(const struct perfdata *data);
+
+/* The formats of the recording's tracepoints, in perf's container. Empty if it has none. */
+struct bytes perfdata_tracing_data(const struct perfdata *data);
+
+/* The sample records read so far. One that reads a group gives an event for each that counted. */
+uint64_t perfdata_sample_record_count(const struct perfdata *data);
