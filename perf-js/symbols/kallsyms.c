@@ -10,6 +10,7 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 #define BATCH_SIZE 2048
@@ -35,8 +36,12 @@ struct batch {
 };
 
 struct kallsyms {
+    GThread *reader; /* while it runs, it owns all but `closing` */
+    atomic_bool closing;
+
     FILE *file;
-    char *text; /* of `line` */
+    char buffer[BUFSIZ]; /* by default, files in /proc get a much smaller one */
+    char *text;          /* of `line` */
     size_t text_capacity;
     struct line line; /* the next one to be used */
     bool at_end;
@@ -155,6 +160,7 @@ struct kallsyms *kallsyms_open(const char *path, GError **error)
 
     struct kallsyms *kallsyms = g_new0(struct kallsyms, 1);
     kallsyms->file = file;
+    setvbuf(file, kallsyms->buffer, _IOFBF, sizeof kallsyms->buffer);
     kallsyms->batches = g_array_new(false, false, sizeof(struct batch));
     kallsyms->anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
@@ -174,10 +180,34 @@ struct kallsyms *kallsyms_open(const char *path, GError **error)
     return kallsyms;
 }
 
+static void *read_batches(void *pointer)
+{
+    struct kallsyms *kallsyms = pointer;
+
+    while (!kallsyms->closing && read_batch(kallsyms))
+        continue;
+    return NULL;
+}
+
+void kallsyms_read_ahead(struct kallsyms *kallsyms)
+{
+    /* Without a thread, lookups do the reading. */
+    if (!kallsyms->reader)
+        kallsyms->reader = g_thread_try_new("kallsyms", read_batches, kallsyms, NULL);
+}
+
+static void wait_for_reader(struct kallsyms *kallsyms)
+{
+    g_clear_pointer(&kallsyms->reader, g_thread_join);
+}
+
 void kallsyms_close(struct kallsyms *kallsyms)
 {
     if (!kallsyms)
         return;
+
+    kallsyms->closing = true;
+    wait_for_reader(kallsyms);
 
     for (size_t i = 0; i < kallsyms->batches->len; i++)
         symbol_table_free(g_array_index(kallsyms->batches, struct batch, i).table);
@@ -191,6 +221,7 @@ void kallsyms_close(struct kallsyms *kallsyms)
 
 uint64_t kallsyms_address_of(struct kallsyms *kallsyms, const char *name)
 {
+    wait_for_reader(kallsyms);
     while (!g_hash_table_contains(kallsyms->anchors, name) && read_batch(kallsyms))
         continue;
     return GPOINTER_TO_SIZE(g_hash_table_lookup(kallsyms->anchors, name));
@@ -198,6 +229,7 @@ uint64_t kallsyms_address_of(struct kallsyms *kallsyms, const char *name)
 
 bool kallsyms_find(struct kallsyms *kallsyms, uint64_t address, struct symbol *symbol)
 {
+    wait_for_reader(kallsyms);
     for (size_t i = 0; i < kallsyms->batches->len || read_batch(kallsyms); i++) {
         const struct batch *batch = &g_array_index(kallsyms->batches, struct batch, i);
 
@@ -212,8 +244,7 @@ static struct symbol_table *read_loaded(struct kallsyms *kallsyms)
     struct symbol_table *table = symbol_table_new(0);
     GString *names = g_string_new(NULL);
 
-    while (read_batch(kallsyms))
-        continue;
+    read_batches(kallsyms);
     for (; !kallsyms->at_end; advance(kallsyms))
         add_line(table, names, &kallsyms->line);
 
@@ -223,6 +254,7 @@ static struct symbol_table *read_loaded(struct kallsyms *kallsyms)
 
 bool kallsyms_find_loaded(struct kallsyms *kallsyms, uint64_t address, struct symbol *symbol)
 {
+    wait_for_reader(kallsyms);
     if (!kallsyms->loaded)
         kallsyms->loaded = read_loaded(kallsyms);
     if (!symbol_table_find(kallsyms->loaded, address, symbol))

@@ -12,6 +12,9 @@ struct kallsyms;
 struct kallsyms *kallsyms_open(const char *path, GError **error);
 void kallsyms_close(struct kallsyms *kallsyms);
 
+/* Goes on reading in another thread. The next lookup waits for it. */
+void kallsyms_read_ahead(struct kallsyms *kallsyms);
+
 /* The address of "_text" or "_stext", by which a recording says where the kernel was, or 0. */
 uint64_t kallsyms_address_of(struct kallsyms *kallsyms, const char *name);
 

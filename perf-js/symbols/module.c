@@ -291,18 +291,33 @@ uint64_t module_address(struct module *module, uint64_t file_offset)
     return file ? elf_file_address(file, file_offset) : file_offset;
 }
 
+static void load_symbols(struct module *module)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (module->symbols_loaded)
+        return;
+    module->symbols_loaded = true;
+
+    if (!is_kernel(module))
+        load_binary_symbols(module);
+    else if (!load_kernel_symbols(module, &error))
+        warnings_add(module->set->warnings, "no symbols for the kernel: %s", error->message);
+}
+
+void module_prefetch(struct module *module)
+{
+    if (!is_kernel(module) || module->symbols_loaded)
+        return;
+
+    load_symbols(module);
+    if (module->kallsyms)
+        kallsyms_read_ahead(module->kallsyms);
+}
+
 bool module_symbol(struct module *module, uint64_t address, struct symbol *symbol)
 {
-    if (!module->symbols_loaded) {
-        g_autoptr(GError) error = NULL;
-
-        module->symbols_loaded = true;
-        if (!is_kernel(module))
-            load_binary_symbols(module);
-        else if (!load_kernel_symbols(module, &error))
-            warnings_add(module->set->warnings, "no symbols for the kernel: %s", error->message);
-    }
-
+    load_symbols(module);
     return is_kernel(module) ? find_kernel_symbol(module, address, symbol)
                              : find_binary_symbol(module, address, symbol);
 }

@@ -21,6 +21,7 @@
 #define MAX_PENDING_PATHS 128
 #define VISITED_CAPACITY 4096 /* above MAX_SEARCH_LENGTH, so the table never fills */
 
+#define TRAP_OPCODE 0xcc
 #define MIN_CALL_SIZE 2
 #define MAX_CALL_SIZE 8
 
@@ -37,6 +38,7 @@ struct search {
     struct bytes code;
     struct paths branches;
     struct paths after_calls;
+    bool passed_call;
     uint32_t visited[VISITED_CAPACITY]; /* a hash set of jump targets, each plus 1 */
 };
 
@@ -45,6 +47,7 @@ static void search_start(struct search *search, struct bytes code)
     search->code = code;
     search->branches.count = 0;
     search->after_calls.count = 0;
+    search->passed_call = false;
     memset(search->visited, 0, sizeof search->visited);
 }
 
@@ -80,6 +83,7 @@ static bool resume(struct search *search, struct machine *machine)
     if (!paths->count)
         return false;
 
+    search->passed_call |= paths == &search->after_calls;
     *machine = paths->machines[--paths->count];
     return true;
 }
@@ -169,7 +173,24 @@ static struct frame_rule evidence(const struct machine *machine, struct bytes co
     return unknown;
 }
 
-static struct frame_rule search_forwards(struct search *search, struct bytes code, size_t offset)
+struct finding {
+    struct frame_rule rule;
+    bool needs_entry; /* a run from the entry may know better */
+};
+
+static struct finding judge(const struct search *search, const struct machine *machine,
+                            struct frame_rule rule)
+{
+    /* The call may have been one that never returns, from a frame that is never taken down. */
+    if (rule.kind != FRAME_BUILT && search->passed_call)
+        return (struct finding){unknown, .needs_entry = true};
+
+    /* The return address may still have been in its first place when we lost track of sp. */
+    bool lost_track = rule.kind == FRAME_ABSENT && machine->registers[MACHINE_SP].base != 0;
+    return (struct finding){rule, .needs_entry = lost_track};
+}
+
+static struct finding search_forwards(struct search *search, struct bytes code, size_t offset)
 {
     struct machine machine;
 
@@ -182,11 +203,11 @@ static struct frame_rule search_forwards(struct search *search, struct bytes cod
         struct frame_rule rule = evidence(&machine, code, step, target);
 
         if (rule.kind != FRAME_UNKNOWN)
-            return rule;
+            return judge(search, &machine, rule);
         if (!follow(search, &machine, step == STEP_ENTER_FRAME ? STEP_STOP : step, target))
             break;
     }
-    return unknown;
+    return (struct finding){unknown, .needs_entry = true};
 }
 
 /* The rule for the state of a machine that has run from the entry. */
@@ -230,9 +251,9 @@ static struct frame_rule search_from_entry(struct search *search, struct bytes c
 }
 
 enum prologue_kind {
-    PROLOGUE_NONE,   /* the code has no frame, or only on some paths */
-    PROLOGUE_INLINE, /* it starts by building its frame */
-    PROLOGUE_CALLED, /* it starts with a call, and has a frame that other code built */
+    PROLOGUE_NONE,      /* the code has no frame, or only on some paths */
+    PROLOGUE_INLINE,    /* it starts by building its frame */
+    PROLOGUE_ELSEWHERE, /* it has a frame that other code built */
 };
 
 struct prologue {
@@ -240,14 +261,29 @@ struct prologue {
     bool holds_offset;
 };
 
+/* Whether `machine` is at a jump to other code that is followed by `next`. */
+static bool is_exit_before(struct machine machine, struct bytes code, size_t next)
+{
+    size_t target = 0;
+
+    return machine_step(&machine, code, &target) == STEP_JUMP && target >= code.size &&
+           machine.offset == next;
+}
+
 /*
- * Sparkplug code calls a builtin that builds its frame. Code for on-stack replacement takes over a
- * frame, and starts with a call that aborts. Other code calls only with a frame or saved registers.
+ * Reads the code that always runs first, apart from exits to other code.
+ *
+ * Sparkplug and Liftoff code call a builtin that builds their frame. Code for on-stack replacement
+ * takes over a frame, and starts with a trap or a call that aborts. Other code makes calls only
+ * once it has a frame or has saved registers.
  */
 static struct prologue read_prologue(struct bytes code, size_t offset)
 {
     struct prologue prologue = {.kind = PROLOGUE_NONE};
     struct machine machine;
+
+    if (code.data[0] == TRAP_OPCODE)
+        return (struct prologue){PROLOGUE_ELSEWHERE, .holds_offset = offset == 0};
 
     machine_start(&machine, 0);
     for (int length = 0; length < MAX_PROLOGUE_LENGTH; length++) {
@@ -256,15 +292,19 @@ static struct prologue read_prologue(struct bytes code, size_t offset)
         prologue.holds_offset |= machine.offset == offset;
         enum step step = machine_step(&machine, code, &target);
 
-        if (step == STEP_JUMP) {
+        if (step == STEP_NEXT || (step == STEP_BRANCH && target >= code.size))
+            continue;
+        if (step == STEP_JUMP || (step == STEP_BRANCH && is_exit_before(machine, code, target))) {
+            prologue.holds_offset |= step == STEP_BRANCH && machine.offset == offset;
             machine.offset = target;
-        } else if (step != STEP_NEXT && !(step == STEP_BRANCH && target >= code.size)) {
-            if (step == STEP_ENTER_FRAME)
-                prologue.kind = PROLOGUE_INLINE;
-            else if (step == STEP_CALL && !machine.store_count)
-                prologue.kind = PROLOGUE_CALLED;
-            break;
+            continue;
         }
+
+        if (step == STEP_ENTER_FRAME)
+            prologue.kind = PROLOGUE_INLINE;
+        else if (step == STEP_CALL && !machine.store_count)
+            prologue.kind = PROLOGUE_ELSEWHERE;
+        break;
     }
     return prologue;
 }
@@ -293,23 +333,24 @@ static bool may_be_in_epilogue(struct bytes code, size_t offset, enum prologue_k
 
 struct frame_rule frame_rule_from_code(struct bytes code, size_t offset)
 {
-    if (offset > code.size)
+    if (!code.size || offset > code.size)
         return unknown;
 
     struct prologue prologue = read_prologue(code, offset);
     struct search search;
 
-    if (prologue.kind != PROLOGUE_NONE && prologue.holds_offset)
+    if (prologue.kind == PROLOGUE_ELSEWHERE && prologue.holds_offset)
         return search_from_entry(&search, code, offset);
-    if (prologue.kind != PROLOGUE_NONE && !may_be_in_epilogue(code, offset, prologue.kind))
+    if (prologue.kind != PROLOGUE_NONE && !prologue.holds_offset &&
+        !may_be_in_epilogue(code, offset, prologue.kind))
         return built;
 
-    struct frame_rule rule = search_forwards(&search, code, offset);
-    if (rule.kind != FRAME_UNKNOWN && rule.kind != FRAME_ABSENT)
-        return rule;
+    struct finding finding = search_forwards(&search, code, offset);
+    if (!finding.needs_entry)
+        return finding.rule;
 
     struct frame_rule from_entry = search_from_entry(&search, code, offset);
-    return from_entry.kind != FRAME_UNKNOWN ? from_entry : rule;
+    return from_entry.kind != FRAME_UNKNOWN ? from_entry : finding.rule;
 }
 
 bool code_follows_call(struct bytes code, size_t offset)

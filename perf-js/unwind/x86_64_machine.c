@@ -144,10 +144,20 @@ static struct value read_operand(const struct machine *machine, const ZydisDecod
     return load(machine, address_of(machine, operand));
 }
 
+/* A loop that moves the return address and the arguments stores to [sp + index * 8]. */
+static bool may_overwrite_top(const struct machine *machine, const ZydisDecodedOperand *operand)
+{
+    return operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.disp.value == 0 &&
+           operand->mem.index != ZYDIS_REGISTER_NONE &&
+           values_equal(register_value(machine, operand->mem.base), machine->registers[MACHINE_SP]);
+}
+
 static void write_operand(struct machine *machine, const ZydisDecodedOperand *operand,
                           struct value value)
 {
-    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
+    if (may_overwrite_top(machine, operand)) {
+        set_register(machine, MACHINE_SP, unknown);
+    } else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
         store(machine, address_of(machine, operand), value);
     } else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
         int number = register_number(
