@@ -21,6 +21,13 @@ export function whyNoPerf(scratch = new Scratch()) {
   return `perf cannot record here: ${stderr.trim().split('\n').slice(0, 2).join(' ')}`;
 }
 
+/** Like `whyNoPerf`, for a user who may also be unable to reach `node`. */
+export function whyCannotProfile(scratch, node) {
+  if (scratch.run(['env', node.path, '--version']).status !== 0)
+    return `this user cannot run ${node.path}`;
+  return whyNoPerf(scratch);
+}
+
 /** The perf.data in a scratch folder. */
 export class Recording {
   #json;

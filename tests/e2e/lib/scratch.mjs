@@ -41,6 +41,10 @@ export class Scratch {
       // The checkout may lie in root's home, out of that user's reach.
       this.agent = this.copy(agentPath);
       this.command = this.copy(commandPath);
+    } else if (agentPath.includes(' ')) {
+      // LD_PRELOAD is split at spaces.
+      this.agent = this.file('libperfjs.so');
+      fs.symlinkSync(agentPath, this.agent);
     }
   }
 
