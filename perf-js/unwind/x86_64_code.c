@@ -261,6 +261,13 @@ struct prologue {
     bool holds_offset;
 };
 
+static bool is_trap(struct bytes code, size_t offset)
+{
+    struct reader reader = reader_at(code, offset);
+
+    return reader_u8(&reader) == TRAP_OPCODE;
+}
+
 /* Whether `machine` is at a jump to other code that is followed by `next`. */
 static bool is_exit_before(struct machine machine, struct bytes code, size_t next)
 {
@@ -282,7 +289,7 @@ static struct prologue read_prologue(struct bytes code, size_t offset)
     struct prologue prologue = {.kind = PROLOGUE_NONE};
     struct machine machine;
 
-    if (code.data[0] == TRAP_OPCODE)
+    if (is_trap(code, 0))
         return (struct prologue){PROLOGUE_ELSEWHERE, .holds_offset = offset == 0};
 
     machine_start(&machine, 0);
@@ -323,10 +330,11 @@ static bool may_be_in_epilogue(struct bytes code, size_t offset, enum prologue_k
         if (leaves_code(code, step, target))
             return step == STEP_RETURN || prologue == PROLOGUE_INLINE;
 
-        if (step == STEP_JUMP)
+        /* An assertion branches over a trap. */
+        if (step == STEP_JUMP || (step == STEP_BRANCH && is_trap(code, machine.offset)))
             machine.offset = target;
         else if (step != STEP_NEXT && step != STEP_BRANCH)
-            return step == STEP_STOP;
+            return step == STEP_STOP && !is_trap(code, offset);
     }
     return false;
 }

@@ -135,6 +135,12 @@ CODE_TEST(endless_loop_after_replacement,
     "int3; sub rsp, 16;"
     "1: expect built;    inc eax; jmp 1b")
 
+CODE_TEST(assertion_behind_a_switch,
+    "push rbp; mov rbp, rsp; jmp [r10 + rax * 8];"
+    "expect built;       cmp ebx, 2; jle 1f; int3;"
+    "1: call rcx;"
+    "expect built;       int3")
+
 CODE_TEST(regular_expression,
     "expect stack;       jmp 2f;"
     "1: expect built;    inc rdi; jmp 1b;"
@@ -192,6 +198,7 @@ int main(void)
         cmocka_unit_test(switches_are_not_tail_calls),
         cmocka_unit_test(sparkplug_function),
         cmocka_unit_test(endless_loop_after_replacement),
+        cmocka_unit_test(assertion_behind_a_switch),
         cmocka_unit_test(regular_expression),
         cmocka_unit_test(unreachable_code_without_exit),
         cmocka_unit_test(recognises_return_addresses),
