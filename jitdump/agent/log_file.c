@@ -1,0 +1,154 @@
+#include "agent/log_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Steps double, so that a short process pays little and a long one seldom. */
+#define FIRST_STEP (UINT64_C(64) << 10)
+#define LARGEST_STEP (UINT64_C(1) << 20)
+
+bool log_file_create(struct log_file *file, int folder, const char *name, uint64_t max_size)
+{
+    int fd =
+        openat(folder, name, O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (fd < 0)
+        return false;
+
+    struct stat status;
+    if (fstat(fd, &status) != 0) {
+        close(fd);
+        return false;
+    }
+
+    *file = (struct log_file){
+        .fd = fd,
+        .device = status.st_dev,
+        .inode = status.st_ino,
+        .max_size = max_size,
+        .step = FIRST_STEP,
+    };
+    return true;
+}
+
+static void *map(const struct log_file *file, uint64_t offset, size_t size, int protection,
+                 int flags)
+{
+    void *mapping = mmap(NULL, size, protection, flags, file->fd, (off_t)offset);
+    if (mapping == MAP_FAILED)
+        return NULL;
+
+    madvise(mapping, size, MADV_DONTFORK);
+    return mapping;
+}
+
+void *log_file_map_start(const struct log_file *file, int protection, int flags)
+{
+    return map(file, 0, (size_t)getpagesize(), protection, flags);
+}
+
+/* The program may have closed the descriptor, and opened a file of its own under that number. */
+static bool owns_descriptor(const struct log_file *file)
+{
+    struct stat status;
+
+    return fstat(file->fd, &status) == 0 && status.st_dev == file->device &&
+           status.st_ino == file->inode;
+}
+
+/* Growing past RLIMIT_FSIZE would raise SIGXFSZ. The program can change that limit at any time. */
+static uint64_t size_limit(const struct log_file *file)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0)
+        return file->max_size;
+    return MIN(file->max_size, limit.rlim_cur);
+}
+
+/* Returns 0 or an errno value. */
+static int allocate(const struct log_file *file, uint64_t size)
+{
+    int error;
+
+    do
+        error = posix_fallocate(file->fd, (off_t)file->size, (off_t)(size - file->size));
+    while (error == EINTR);
+    return error;
+}
+
+static int move_window(struct log_file *file, uint64_t size)
+{
+    uint64_t offset = file->used - file->used % (uint64_t)getpagesize();
+
+    uint8_t *window = map(file, offset, size - offset, PROT_READ | PROT_WRITE, MAP_SHARED);
+    if (!window)
+        return errno;
+
+    if (file->window)
+        munmap(file->window, file->window_size);
+
+    /* One call is cheaper than a fault for each page. Older kernels refuse it, which is fine. */
+    madvise(window, size - offset, MADV_POPULATE_WRITE);
+
+    file->window = window;
+    file->window_offset = offset;
+    file->window_size = size - offset;
+    file->size = size;
+    return 0;
+}
+
+static int grow(struct log_file *file, uint64_t needed)
+{
+    if (!owns_descriptor(file))
+        return EBADF;
+
+    uint64_t size = MIN(MAX(needed, file->size + file->step), size_limit(file));
+    if (size < needed)
+        return EFBIG;
+
+    int error = allocate(file, size);
+    if (error)
+        return error;
+
+    file->step = MIN(2 * file->step, LARGEST_STEP);
+    return move_window(file, size);
+}
+
+void *log_file_reserve(struct log_file *file, size_t size)
+{
+    uint64_t needed = file->used + size + LOG_FILE_ALIGNMENT;
+
+    int error = needed > file->size ? grow(file, needed) : 0;
+    if (error) {
+        errno = error;
+        return NULL;
+    }
+
+    return file->window + (file->used - file->window_offset);
+}
+
+void log_file_trim(struct log_file *file)
+{
+    uint64_t size = file->used + LOG_FILE_ALIGNMENT;
+
+    if (size < file->size && owns_descriptor(file) && ftruncate(file->fd, (off_t)size) == 0)
+        file->size = size;
+}
+
+void log_file_discard(struct log_file *file, int folder, const char *name)
+{
+    int error = errno;
+
+    if (file->window)
+        munmap(file->window, file->window_size);
+    close(file->fd);
+    unlinkat(folder, name, 0);
+
+    *file = (struct log_file){.fd = -1};
+    errno = error;
+}

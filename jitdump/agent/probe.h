@@ -1,0 +1,16 @@
+/*
+ * Asks the kernel whether memory can be used, without touching it. The system calls are ones that
+ * every threaded program makes, so seccomp policies allow them. Both change errno.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Whether probe_readable() tells the truth here. An emulated kernel may answer differently. */
+bool probe_works(void);
+
+bool probe_readable(uintptr_t address, size_t size);
+
+bool probe_writable(void *byte);

@@ -1,0 +1,135 @@
+#include "agent/records.h"
+
+#include <unistd.h>
+
+#include "agent/dump.h"
+#include "agent/log.h"
+#include "agent/object_table.h"
+
+static uint32_t last_id;
+static uint32_t isolate_count;
+
+uint32_t record_isolate(void)
+{
+    struct side_isolate *record = log_begin(SIDE_ISOLATE, sizeof *record, 0);
+
+    if (record) {
+        record->index = isolate_count;
+        record->tid = (uint32_t)gettid();
+        log_commit();
+    }
+
+    return isolate_count++;
+}
+
+void record_opcodes(struct span names, struct span sizes)
+{
+    struct side_opcodes *record = log_begin(SIDE_OPCODES, sizeof *record, names.size + sizes.size);
+    if (!record)
+        return;
+
+    log_copy_blob(&record->names, names);
+    log_copy_blob(&record->sizes, sizes);
+    log_commit();
+}
+
+uint32_t record_script(const struct script_description *script)
+{
+    size_t ends_size = script->line_count * sizeof(uint32_t);
+
+    struct side_script *record =
+        log_begin(SIDE_SCRIPT, sizeof *record, script->name.size + ends_size);
+    if (!record)
+        return 0;
+
+    record->id = ++last_id;
+    record->isolate = script->isolate;
+    record->engine_id = script->engine_id;
+    record->line_offset = script->line_offset;
+    record->column_offset = script->column_offset;
+    log_copy_blob(&record->name, script->name);
+    script->copy_line_ends(log_add_blob(&record->line_ends, ends_size), script->line_ends,
+                           script->line_count);
+
+    log_commit();
+    return last_id;
+}
+
+uint32_t record_bytecode(const struct bytecode_description *bytecode)
+{
+    size_t blobs_size = bytecode->name.size + bytecode->bytes.size + bytecode->positions.size;
+
+    struct side_bytecode *record = log_begin(SIDE_BYTECODE, sizeof *record, blobs_size);
+    if (!record)
+        return 0;
+
+    record->id = ++last_id;
+    record->script = bytecode->script;
+    record->address = (uintptr_t)bytecode->bytes.data;
+    log_copy_blob(&record->name, bytecode->name);
+    log_copy_blob(&record->bytes, bytecode->bytes);
+    log_copy_blob(&record->positions, bytecode->positions);
+
+    log_commit();
+    return last_id;
+}
+
+uint32_t record_code(const struct code_description *code)
+{
+    size_t blobs_size = code->name.size + code->positions.size + code->inlinings.size;
+
+    struct side_code *record = log_begin(SIDE_CODE, sizeof *record, blobs_size);
+    if (!record)
+        return 0;
+
+    record->id = ++last_id;
+    record->kind = code->kind;
+    record->script = code->script;
+    record->bytecode = code->bytecode;
+    record->address = (uintptr_t)code->instructions.data;
+    record->size = code->instructions.size;
+    record->dump_offset = dump_load(log_time(), last_id, code->name, code->instructions);
+    log_copy_blob(&record->name, code->name);
+    log_copy_blob(&record->positions, code->positions);
+    log_copy_blob(&record->inlinings, code->inlinings);
+    log_commit();
+
+    object_table_put((struct known_object){
+        .address = (uintptr_t)code->instructions.data,
+        .is_machine_code = true,
+        .id = last_id,
+        .fingerprint = (uint32_t)code->instructions.size,
+    });
+    return last_id;
+}
+
+void record_move(uint64_t from, uint64_t to, uint64_t size)
+{
+    struct side_move *record = log_begin(SIDE_MOVE, sizeof *record, 0);
+    if (!record)
+        return;
+
+    record->old_address = from;
+    record->new_address = to;
+    record->size = size;
+    log_commit();
+
+    const struct known_object *object = object_table_move(from, to);
+    if (object && object->is_machine_code && object->fingerprint == size)
+        dump_move(log_time(), object->id, from, to, size);
+}
+
+void record_gc(uint32_t isolate, enum side_gc_kind kind, uint64_t start_time)
+{
+    struct side_gc *record = log_begin(SIDE_GC, sizeof *record, 0);
+    if (!record)
+        return;
+
+    record->start_time = start_time;
+    record->isolate = isolate;
+    record->kind = kind;
+    log_commit();
+
+    if (kind == SIDE_GC_MAJOR)
+        log_plant_marker();
+}

@@ -1,0 +1,20 @@
+/* Finds data that a loaded binary does not export, in the .symtab of its file. */
+#pragma once
+
+#include <stddef.h>
+
+#include "agent/span.h"
+
+#define SYMTAB_MAX_SPELLINGS 2
+
+/* An array to look for. Its size spares reading the names of nearly all other symbols. */
+struct symtab_query {
+    const char *names[SYMTAB_MAX_SPELLINGS]; /* compilers and versions differ */
+    size_t element_size;
+    size_t min_count;
+    size_t max_count;
+    struct span *result; /* readable memory; left alone if the array is not found */
+};
+
+/* Answers all queries in one pass over the binary that holds `address`. Results start empty. */
+void symtab_find(const void *address, const struct symtab_query *queries, size_t count);

@@ -1,0 +1,107 @@
+/*
+ * How the agent gets into V8. Node asks for its own path whenever it creates an environment: once
+ * for the main thread and once for each worker, on that thread, with the isolate entered and before
+ * any of the user's code has run. The agent replaces readlink() to catch that moment.
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/types.h>
+
+#include "agent/log.h"
+#include "agent/probe.h"
+#include "v8/api.h"
+#include "v8/events.h"
+#include "v8/heap.h"
+#include "v8/layout.h"
+#include "v8/opcodes.h"
+#include "v8/trampolines.h"
+
+typedef ssize_t readlink_function(const char *path, char *buffer, size_t size);
+
+__attribute__((visibility("default"))) readlink_function readlink;
+
+static struct event_options event_options;
+
+/* Returns NULL, or why V8's internals are out of bounds. */
+static const char *prepare_heap(const struct settings *settings)
+{
+    if (!settings->v8_tables)
+        return "PERFJS_V8_TABLES is 0";
+    if (!probe_works())
+        return "this kernel cannot check the agent's reads";
+
+    const char *problem = layout_init(v8_get_version());
+    if (!problem)
+        heap_enable();
+    return problem;
+}
+
+static void start_process(void)
+{
+    struct settings settings = settings_read();
+    const char *problem = prepare_heap(&settings);
+
+    struct log_engine engine = {
+        .name = "V8",
+        .version = v8_get_version(),
+        .bytecode_header_size = problem ? 0 : (uint32_t)v8_layout.bytecode.header_size,
+    };
+    if (!log_open(&settings, &engine))
+        return;
+
+    struct v8_internals internals = problem ? (struct v8_internals){0} : internals_find();
+    if (!log_lock())
+        return;
+
+    if (problem)
+        log_note("Source lines, the bytecodes of compiled code, inlined functions and the names of "
+                 "interpreted callers are missing, because %s.",
+                 problem);
+
+    event_options.builtins = !opcodes_log(&internals);
+    event_options.existing_code = settings.recording || event_options.builtins;
+
+    if (!problem && !settings.recording) {
+        problem = trampolines_enable(&internals);
+        if (problem)
+            log_note("Interpreted callers have no names, because %s.", problem);
+    }
+
+    log_unlock();
+}
+
+static void attach(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static __thread struct v8_isolate *attached;
+
+    struct v8_isolate *isolate = v8_try_get_current();
+    if (!isolate || isolate == attached)
+        return;
+
+    attached = isolate;
+    pthread_once(&once, start_process);
+    events_listen(isolate, event_options);
+}
+
+ssize_t readlink(const char *path, char *buffer, size_t size)
+{
+    static readlink_function *_Atomic next;
+
+    if (!next)
+        next = (readlink_function *)dlsym(RTLD_NEXT, "readlink");
+
+    ssize_t result = next(path, buffer, size);
+    int error = errno;
+
+    bool has_v8 = v8_try_get_current && v8_set_code_handler && v8_get_version;
+    bool path_is_readable = result >= 0 || error == ENOENT || error == EACCES;
+
+    if (has_v8 && path_is_readable && strcmp(path, "/proc/self/exe") == 0)
+        attach();
+
+    errno = error;
+    return result;
+}

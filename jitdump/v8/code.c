@@ -1,0 +1,251 @@
+#include "v8/code.h"
+
+#include <stdlib.h>
+
+#include "agent/records.h"
+#include "v8/layout.h"
+
+/* CodeKind ends with the tiers, in order. */
+#define MAGLEV_AFTER_BASELINE 1
+#define TURBOFAN_AFTER_BASELINE 2
+
+#define WRAPPER_FUNCTION_OFFSET 8
+#define SMALLEST_PAGE 4096U
+
+/* V8's InliningPosition. */
+struct inlining_position {
+    uint64_t call_position;
+    int32_t literal; /* negative for the outermost function */
+    uint32_t padding;
+};
+
+static struct heap_reader code_reader = {.table = "The tables of all machine code"};
+
+/* By kind, so that one tier's layout can fail alone. */
+static struct heap_reader positions_readers[] = {
+    [SIDE_CODE_BASELINE] = {.table = "The bytecode offsets of Sparkplug code"},
+    [SIDE_CODE_MID_TIER] = {.table = "The source positions of Maglev code"},
+    [SIDE_CODE_OPTIMIZED] = {.table = "The source positions of TurboFan code"},
+};
+
+static struct heap_reader inlining_readers[] = {
+    [SIDE_CODE_MID_TIER] = {.table = "The functions inlined into Maglev code"},
+    [SIDE_CODE_OPTIMIZED] = {.table = "The functions inlined into TurboFan code"},
+};
+
+/*
+ * Returns the heap object that holds the instructions, or 0. A builtin has none, and what comes
+ * before it is other code. So the header is believed unchecked only if it has a map seen before.
+ */
+static tagged find_holder(struct span instructions)
+{
+    static const struct heap_reader always_checked;
+    static tagged known_map;
+
+    uintptr_t start = (uintptr_t)instructions.data;
+    uintptr_t header = start - (uintptr_t)v8_layout.code.header_size;
+    tagged holder = header + HEAP_OBJECT_TAG;
+
+    bool same_page = header / SMALLEST_PAGE == start / SMALLEST_PAGE;
+    if (known_map && same_page && header % sizeof(tagged) == 0 &&
+        *(const tagged *)header == known_map)
+        return holder;
+
+    bool has_streams = v8_layout.code.stream_code != LAYOUT_ABSENT;
+    if (heap_type(&always_checked, holder) !=
+        (has_streams ? v8_layout.type.instruction_stream : v8_layout.type.code))
+        return 0;
+
+    known_map = *(const tagged *)header;
+    return holder;
+}
+
+/* Whether the name has the marker of a compiler, whose code is never a builtin. */
+static bool is_named_as_compiled(struct span name)
+{
+    const char *colon = memchr(name.data, ':', name.size);
+
+    return colon && colon + 1 < (const char *)name.data + name.size &&
+           (colon[1] == '^' || colon[1] == '+' || colon[1] == '*');
+}
+
+/* Tells a builtin without reading the heap: at start-up, only Function.prototype runs one. */
+static bool is_named_as_builtin(struct span name)
+{
+    return span_equals(name, "JS: :1:1") || span_equals(name, "LazyCompile: :1");
+}
+
+/* Returns the Code object, or 0. */
+static tagged read_code(tagged holder, enum side_code_kind *kind)
+{
+    struct heap_reader *reader = &code_reader;
+    int link = v8_layout.code.stream_code;
+
+    tagged code = link == LAYOUT_ABSENT ? holder : heap_field(reader, holder, link);
+    int tier = (int)(heap_field32(reader, code, v8_layout.code.flags) &
+                     (uint32_t)v8_layout.code.kind_mask) -
+               v8_layout.code.baseline_kind;
+
+    if (!heap_verdict(reader, heap_type(reader, code) == v8_layout.type.code &&
+                                  tier <= TURBOFAN_AFTER_BASELINE))
+        return 0;
+
+    if (tier == TURBOFAN_AFTER_BASELINE)
+        *kind = SIDE_CODE_OPTIMIZED;
+    else if (tier == MAGLEV_AFTER_BASELINE)
+        *kind = SIDE_CODE_MID_TIER;
+    else
+        *kind = tier == 0 ? SIDE_CODE_BASELINE : SIDE_CODE_TRAMPOLINE;
+    return code;
+}
+
+static struct span read_positions(struct heap_reader *reader, tagged code)
+{
+    struct span positions = {0};
+
+    if (!heap_reader_is_on(reader))
+        return positions;
+
+    tagged table = heap_field(reader, code, v8_layout.code.positions);
+    if (!heap_is_placeholder(reader, table))
+        heap_verdict(reader, heap_byte_array(reader, table, &positions));
+    return positions;
+}
+
+/* What the deoptimisation data says about inlining. */
+struct inlining_tables {
+    const struct inlining_position *positions;
+    size_t count;
+    const tagged *literals;
+    size_t literal_count;
+};
+
+static bool read_inlining_tables(const struct heap_reader *reader, tagged code,
+                                 struct inlining_tables *tables)
+{
+    const tagged *data;
+    size_t length;
+    struct span positions;
+
+    if (!heap_tagged_array(reader, heap_field(reader, code, v8_layout.code.data), &data, &length))
+        return false;
+
+    /* Code that cannot deoptimise has no data. */
+    if (length == 0)
+        return true;
+
+    if (length <= (size_t)v8_layout.deopt.inlining_positions ||
+        !heap_byte_array(reader, data[v8_layout.deopt.inlining_positions], &positions) ||
+        positions.size % sizeof *tables->positions != 0)
+        return false;
+
+    tables->positions = positions.data;
+    tables->count = positions.size / sizeof *tables->positions;
+    return heap_tagged_array(reader, data[v8_layout.deopt.literals], &tables->literals,
+                             &tables->literal_count);
+}
+
+/* Returns the SharedFunctionInfo in a literal, or 0. */
+static tagged read_inlined_function(const struct heap_reader *reader,
+                                    const struct inlining_tables *tables, size_t literal)
+{
+    if (literal >= tables->literal_count)
+        return 0;
+
+    tagged shared = tables->literals[literal] & ~(tagged)HEAP_WEAK_TAG;
+    if (heap_type(reader, shared) == v8_layout.type.function_wrapper)
+        shared = heap_field(reader, shared, WRAPPER_FUNCTION_OFFSET);
+
+    return heap_type(reader, shared) == v8_layout.type.function ? shared : 0;
+}
+
+static bool log_inlined_functions(const struct heap_reader *reader,
+                                  const struct inlining_tables *tables, uint32_t isolate,
+                                  uint32_t own_bytecode, struct side_inlining *inlinings)
+{
+    for (size_t i = 0; i < tables->count; i++) {
+        const struct inlining_position *position = &tables->positions[i];
+
+        inlinings[i].call_position = position->call_position;
+        inlinings[i].bytecode = own_bytecode;
+        if (position->literal < 0)
+            continue;
+
+        tagged shared = read_inlined_function(reader, tables, (size_t)position->literal);
+        if (!shared)
+            return false;
+
+        struct v8_function inlined = {
+            .isolate = isolate,
+            .shared = shared,
+            .script = script_log(isolate, shared),
+        };
+        inlinings[i].bytecode = bytecode_log_function(&inlined, false);
+    }
+
+    return true;
+}
+
+/* Returns an array of side_inlining, which the caller frees. */
+static struct span log_inlinings(struct heap_reader *reader, tagged code, uint32_t isolate,
+                                 uint32_t own_bytecode)
+{
+    struct inlining_tables tables = {0};
+
+    if (!heap_reader_is_on(reader))
+        return (struct span){0};
+
+    if (!read_inlining_tables(reader, code, &tables)) {
+        heap_verdict(reader, false);
+        return (struct span){0};
+    }
+
+    /* Code that inlines nothing proves nothing about the literals. */
+    struct side_inlining *inlinings = tables.count ? calloc(tables.count, sizeof *inlinings) : NULL;
+    if (!inlinings)
+        return (struct span){0};
+
+    bool passed = log_inlined_functions(reader, &tables, isolate, own_bytecode, inlinings);
+    return (struct span){inlinings,
+                         heap_verdict(reader, passed) ? tables.count * sizeof *inlinings : 0};
+}
+
+static void add_tables(const struct v8_function *function, tagged code,
+                       struct code_description *description)
+{
+    enum side_code_kind kind = description->kind;
+
+    description->bytecode = bytecode_log_function(function, kind == SIDE_CODE_TRAMPOLINE);
+    if (kind == SIDE_CODE_TRAMPOLINE)
+        return;
+
+    description->positions = read_positions(&positions_readers[kind], code);
+    if (kind != SIDE_CODE_BASELINE)
+        description->inlinings =
+            log_inlinings(&inlining_readers[kind], code, function->isolate, description->bytecode);
+}
+
+void code_log_event(const struct v8_function *function, struct span instructions)
+{
+    struct code_description description = {
+        .kind = SIDE_CODE_OTHER,
+        .script = function->script.id,
+        .name = function->name,
+        .instructions = instructions,
+    };
+
+    if (heap_reader_is_on(&code_reader)) {
+        tagged holder = find_holder(instructions);
+        if (!holder && !is_named_as_compiled(function->name))
+            return;
+
+        tagged code = read_code(holder, &description.kind);
+        if (code)
+            add_tables(function, code, &description);
+    } else if (is_named_as_builtin(function->name)) {
+        return;
+    }
+
+    record_code(&description);
+    free((void *)description.inlinings.data);
+}
