@@ -7,9 +7,9 @@
  * instruction instead. Most JIT code builds its frame first thing and keeps it until a short
  * epilogue, so there a few instructions are enough.
  */
+#include "base/x86_64.h"
 #include "unwind/frame_rule.h"
-#include "unwind/x86_64.h"
-#include "unwind/x86_64_machine.h"
+#include "unwind/x86_64_emulator.h"
 
 #include <glib.h>
 
@@ -30,7 +30,7 @@ static const struct frame_rule built = {.kind = FRAME_BUILT};
 
 /* Paths that wait to be followed. One that does not fit is dropped, which only loses evidence. */
 struct paths {
-    struct machine machines[MAX_PENDING_PATHS];
+    struct emulator emulators[MAX_PENDING_PATHS];
     size_t count;
 };
 
@@ -65,18 +65,18 @@ static bool visit(struct search *search, size_t offset)
     return true;
 }
 
-static void postpone(struct search *search, struct paths *paths, const struct machine *machine,
+static void postpone(struct search *search, struct paths *paths, const struct emulator *emulator,
                      size_t offset)
 {
     if (offset >= search->code.size || paths->count == MAX_PENDING_PATHS || !visit(search, offset))
         return;
 
-    paths->machines[paths->count] = *machine;
-    paths->machines[paths->count++].offset = offset;
+    paths->emulators[paths->count] = *emulator;
+    paths->emulators[paths->count++].offset = offset;
 }
 
 /* A call may never return, and be followed by unrelated code, so those paths come last. */
-static bool resume(struct search *search, struct machine *machine)
+static bool resume(struct search *search, struct emulator *emulator)
 {
     struct paths *paths = search->branches.count ? &search->branches : &search->after_calls;
 
@@ -84,12 +84,12 @@ static bool resume(struct search *search, struct machine *machine)
         return false;
 
     search->passed_call |= paths == &search->after_calls;
-    *machine = paths->machines[--paths->count];
+    *emulator = paths->emulators[--paths->count];
     return true;
 }
 
 /* Moves on after a step. False when no path is left. */
-static bool follow(struct search *search, struct machine *machine, enum step step, size_t target)
+static bool follow(struct search *search, struct emulator *emulator, enum step step, size_t target)
 {
     switch (step) {
     case STEP_NEXT:
@@ -97,21 +97,21 @@ static bool follow(struct search *search, struct machine *machine, enum step ste
     case STEP_LEAVE_FRAME:
         return true;
     case STEP_BRANCH:
-        postpone(search, &search->branches, machine, target);
+        postpone(search, &search->branches, emulator, target);
         return true;
     case STEP_JUMP:
         if (target < search->code.size && visit(search, target)) {
-            machine->offset = target;
+            emulator->offset = target;
             return true;
         }
         break;
     case STEP_CALL:
-        postpone(search, &search->after_calls, machine, machine->offset);
+        postpone(search, &search->after_calls, emulator, emulator->offset);
         break;
     default:
         break;
     }
-    return resume(search, machine);
+    return resume(search, emulator);
 }
 
 static struct frame_rule on_stack(int32_t return_offset)
@@ -127,7 +127,7 @@ static struct frame_rule in_register(int number)
 {
     return (struct frame_rule){
         .kind = FRAME_IN_REGISTER,
-        .return_register = machine_register_to_perf(number),
+        .return_register = emulator_register_to_perf(number),
         .frame_pointer_offset = FRAME_POINTER_UNTOUCHED,
     };
 }
@@ -135,7 +135,7 @@ static struct frame_rule in_register(int number)
 /* The rule where a run started, given what later served as return address and caller's fp. */
 static struct frame_rule rule_from_origins(struct value return_address, struct value caller_fp)
 {
-    bool fp_untouched = caller_fp.kind == VALUE_REGISTER && caller_fp.number == MACHINE_FP;
+    bool fp_untouched = caller_fp.kind == VALUE_REGISTER && caller_fp.number == EMULATOR_FP;
 
     if (return_address.kind == VALUE_SLOT && (fp_untouched || caller_fp.kind == VALUE_SLOT)) {
         struct frame_rule rule = on_stack(return_address.number);
@@ -159,17 +159,18 @@ static bool leaves_code(struct bytes code, enum step step, size_t target)
 }
 
 /* What a step proves about the place where its run started. */
-static struct frame_rule evidence(const struct machine *machine, struct bytes code, enum step step,
-                                  size_t target)
+static struct frame_rule evidence(const struct emulator *emulator, struct bytes code,
+                                  enum step step, size_t target)
 {
     if (step == STEP_LEAVE_FRAME)
         return built;
     if (step == STEP_ENTER_FRAME) {
-        return rule_from_origins(machine_stack_word(machine, FRAME_RETURN_OFFSET),
-                                 machine_stack_word(machine, FRAME_CALLER_FP_OFFSET));
+        return rule_from_origins(emulator_stack_word(emulator, FRAME_RETURN_OFFSET),
+                                 emulator_stack_word(emulator, FRAME_CALLER_FP_OFFSET));
     }
     if (leaves_code(code, step, target))
-        return rule_from_origins(machine_stack_word(machine, 0), machine->registers[MACHINE_FP]);
+        return rule_from_origins(emulator_stack_word(emulator, 0),
+                                 emulator->registers[EMULATOR_FP]);
     return unknown;
 }
 
@@ -178,7 +179,7 @@ struct finding {
     bool needs_entry; /* a run from the entry may know better */
 };
 
-static struct finding judge(const struct search *search, const struct machine *machine,
+static struct finding judge(const struct search *search, const struct emulator *emulator,
                             struct frame_rule rule)
 {
     /* The call may have been one that never returns, from a frame that is never taken down. */
@@ -186,65 +187,65 @@ static struct finding judge(const struct search *search, const struct machine *m
         return (struct finding){unknown, .needs_entry = true};
 
     /* The return address may still have been in its first place when we lost track of sp. */
-    bool lost_track = rule.kind == FRAME_ABSENT && machine->registers[MACHINE_SP].base != 0;
+    bool lost_track = rule.kind == FRAME_ABSENT && emulator->registers[EMULATOR_SP].base != 0;
     return (struct finding){rule, .needs_entry = lost_track};
 }
 
 static struct finding search_forwards(struct search *search, struct bytes code, size_t offset)
 {
-    struct machine machine;
+    struct emulator emulator;
 
     search_start(search, code);
-    machine_start(&machine, offset);
+    emulator_start(&emulator, offset);
 
     for (int length = 0; length < MAX_SEARCH_LENGTH; length++) {
         size_t target = 0;
-        enum step step = machine_step(&machine, code, &target);
-        struct frame_rule rule = evidence(&machine, code, step, target);
+        enum step step = emulator_step(&emulator, code, &target);
+        struct frame_rule rule = evidence(&emulator, code, step, target);
 
         if (rule.kind != FRAME_UNKNOWN)
-            return judge(search, &machine, rule);
-        if (!follow(search, &machine, step == STEP_ENTER_FRAME ? STEP_STOP : step, target))
+            return judge(search, &emulator, rule);
+        if (!follow(search, &emulator, step == STEP_ENTER_FRAME ? STEP_STOP : step, target))
             break;
     }
     return (struct finding){unknown, .needs_entry = true};
 }
 
-/* The rule for the state of a machine that has run from the entry. */
-static struct frame_rule rule_from_state(const struct machine *machine)
+/* The rule for the state of a emulator that has run from the entry. */
+static struct frame_rule rule_from_state(const struct emulator *emulator)
 {
     const struct value return_address = {.kind = VALUE_SLOT, .number = 0};
-    struct value fp = machine->registers[MACHINE_FP];
-    struct value sp = machine->registers[MACHINE_SP];
+    struct value fp = emulator->registers[EMULATOR_FP];
+    struct value sp = emulator->registers[EMULATOR_SP];
 
     if (fp.kind == VALUE_ADDRESS)
         return built;
-    if (fp.kind != VALUE_REGISTER || fp.number != MACHINE_FP)
+    if (fp.kind != VALUE_REGISTER || fp.number != EMULATOR_FP)
         return unknown;
 
-    if (values_equal(machine_stack_word(machine, 0), return_address))
+    if (values_equal(emulator_stack_word(emulator, 0), return_address))
         return on_stack(0);
     if (sp.base == 0 && sp.number < 0 &&
-        values_equal(machine_stack_word(machine, -sp.number), return_address))
+        values_equal(emulator_stack_word(emulator, -sp.number), return_address))
         return on_stack(-sp.number);
     return unknown;
 }
 
 static struct frame_rule search_from_entry(struct search *search, struct bytes code, size_t offset)
 {
-    struct machine machine;
+    struct emulator emulator;
 
     search_start(search, code);
-    machine_start(&machine, 0);
+    emulator_start(&emulator, 0);
 
     for (int length = 0; length < MAX_SEARCH_LENGTH; length++) {
-        if (machine.offset == offset)
-            return rule_from_state(&machine);
+        if (emulator.offset == offset)
+            return rule_from_state(&emulator);
 
         size_t target = 0;
-        enum step step = machine_step(&machine, code, &target);
+        enum step step = emulator_step(&emulator, code, &target);
 
-        if (!follow(search, &machine, step, target))
+        if (!follow(search, &emulator, step, target))
             break;
     }
     return unknown;
@@ -268,13 +269,13 @@ static bool is_trap(struct bytes code, size_t offset)
     return reader_u8(&reader) == TRAP_OPCODE;
 }
 
-/* Whether `machine` is at a jump to other code that is followed by `next`. */
-static bool is_exit_before(struct machine machine, struct bytes code, size_t next)
+/* Whether `emulator` is at a jump to other code that is followed by `next`. */
+static bool is_exit_before(struct emulator emulator, struct bytes code, size_t next)
 {
     size_t target = 0;
 
-    return machine_step(&machine, code, &target) == STEP_JUMP && target >= code.size &&
-           machine.offset == next;
+    return emulator_step(&emulator, code, &target) == STEP_JUMP && target >= code.size &&
+           emulator.offset == next;
 }
 
 /*
@@ -287,29 +288,29 @@ static bool is_exit_before(struct machine machine, struct bytes code, size_t nex
 static struct prologue read_prologue(struct bytes code, size_t offset)
 {
     struct prologue prologue = {.kind = PROLOGUE_NONE};
-    struct machine machine;
+    struct emulator emulator;
 
     if (is_trap(code, 0))
         return (struct prologue){PROLOGUE_ELSEWHERE, .holds_offset = offset == 0};
 
-    machine_start(&machine, 0);
+    emulator_start(&emulator, 0);
     for (int length = 0; length < MAX_PROLOGUE_LENGTH; length++) {
         size_t target = 0;
 
-        prologue.holds_offset |= machine.offset == offset;
-        enum step step = machine_step(&machine, code, &target);
+        prologue.holds_offset |= emulator.offset == offset;
+        enum step step = emulator_step(&emulator, code, &target);
 
         if (step == STEP_NEXT || (step == STEP_BRANCH && target >= code.size))
             continue;
-        if (step == STEP_JUMP || (step == STEP_BRANCH && is_exit_before(machine, code, target))) {
-            prologue.holds_offset |= step == STEP_BRANCH && machine.offset == offset;
-            machine.offset = target;
+        if (step == STEP_JUMP || (step == STEP_BRANCH && is_exit_before(emulator, code, target))) {
+            prologue.holds_offset |= step == STEP_BRANCH && emulator.offset == offset;
+            emulator.offset = target;
             continue;
         }
 
         if (step == STEP_ENTER_FRAME)
             prologue.kind = PROLOGUE_INLINE;
-        else if (step == STEP_CALL && !machine.store_count)
+        else if (step == STEP_CALL && !emulator.store_count)
             prologue.kind = PROLOGUE_ELSEWHERE;
         break;
     }
@@ -319,20 +320,20 @@ static struct prologue read_prologue(struct bytes code, size_t offset)
 /* Whether code that starts with a frame may have taken it down: it leaves soon, with no call. */
 static bool may_be_in_epilogue(struct bytes code, size_t offset, enum prologue_kind prologue)
 {
-    struct machine machine;
+    struct emulator emulator;
 
-    machine_start(&machine, offset);
+    emulator_start(&emulator, offset);
     for (int length = 0; length < MAX_EPILOGUE_LENGTH; length++) {
         size_t target = 0;
-        enum step step = machine_step(&machine, code, &target);
+        enum step step = emulator_step(&emulator, code, &target);
 
         /* Sparkplug code jumps to a builtin that takes its frame down. */
         if (leaves_code(code, step, target))
             return step == STEP_RETURN || prologue == PROLOGUE_INLINE;
 
         /* An assertion branches over a trap. */
-        if (step == STEP_JUMP || (step == STEP_BRANCH && is_trap(code, machine.offset)))
-            machine.offset = target;
+        if (step == STEP_JUMP || (step == STEP_BRANCH && is_trap(code, emulator.offset)))
+            emulator.offset = target;
         else if (step != STEP_NEXT && step != STEP_BRANCH)
             return step == STEP_STOP && !is_trap(code, offset);
     }

@@ -1,6 +1,6 @@
-#include "unwind/x86_64_machine.h"
+#include "unwind/x86_64_emulator.h"
 
-#include "unwind/x86_64.h"
+#include "base/x86_64.h"
 
 #include <Zydis/Zydis.h>
 #include <limits.h>
@@ -13,7 +13,7 @@
 #define OPERAND_COUNT 2
 
 static const struct value unknown = {.kind = VALUE_UNKNOWN};
-static const struct value first_fp = {.kind = VALUE_REGISTER, .number = MACHINE_FP};
+static const struct value first_fp = {.kind = VALUE_REGISTER, .number = EMULATOR_FP};
 
 static bool decode(struct bytes bytes, ZydisDecoderContext *context,
                    ZydisDecodedInstruction *instruction, ZydisDecoder *decoder)
@@ -32,7 +32,7 @@ bool is_call_instruction(struct bytes bytes)
            instruction.mnemonic == ZYDIS_MNEMONIC_CALL;
 }
 
-int machine_register_to_perf(int number)
+int emulator_register_to_perf(int number)
 {
     static const uint8_t first_eight[] = {REGISTER_AX, REGISTER_CX, REGISTER_DX, REGISTER_BX,
                                           REGISTER_SP, REGISTER_FP, REGISTER_SI, REGISTER_DI};
@@ -41,12 +41,12 @@ int machine_register_to_perf(int number)
     return number < count ? first_eight[number] : REGISTER_R8 + number - count;
 }
 
-void machine_start(struct machine *machine, size_t offset)
+void emulator_start(struct emulator *emulator, size_t offset)
 {
-    *machine = (struct machine){.offset = offset};
-    for (int i = 0; i < MACHINE_REGISTER_COUNT; i++)
-        machine->registers[i] = (struct value){.kind = VALUE_REGISTER, .number = i};
-    machine->registers[MACHINE_SP] = (struct value){.kind = VALUE_ADDRESS};
+    *emulator = (struct emulator){.offset = offset};
+    for (int i = 0; i < EMULATOR_REGISTER_COUNT; i++)
+        emulator->registers[i] = (struct value){.kind = VALUE_REGISTER, .number = i};
+    emulator->registers[EMULATOR_SP] = (struct value){.kind = VALUE_ADDRESS};
 }
 
 static struct value add(struct value value, int64_t amount)
@@ -59,16 +59,16 @@ static struct value add(struct value value, int64_t amount)
     return value;
 }
 
-static struct value load(const struct machine *machine, struct value address)
+static struct value load(const struct emulator *emulator, struct value address)
 {
     if (address.kind != VALUE_ADDRESS)
         return unknown;
 
-    for (unsigned age = 1; age <= machine->store_count && age <= MACHINE_SLOT_COUNT; age++) {
-        unsigned i = (machine->store_count - age) % MACHINE_SLOT_COUNT;
+    for (unsigned age = 1; age <= emulator->store_count && age <= EMULATOR_SLOT_COUNT; age++) {
+        unsigned i = (emulator->store_count - age) % EMULATOR_SLOT_COUNT;
 
-        if (values_equal(machine->slots[i].address, address))
-            return machine->slots[i].content;
+        if (values_equal(emulator->slots[i].address, address))
+            return emulator->slots[i].content;
     }
 
     /* What was below sp at the start means nothing. */
@@ -77,31 +77,31 @@ static struct value load(const struct machine *machine, struct value address)
     return (struct value){.kind = VALUE_SLOT, .number = address.number};
 }
 
-static void store(struct machine *machine, struct value address, struct value content)
+static void store(struct emulator *emulator, struct value address, struct value content)
 {
     if (address.kind != VALUE_ADDRESS)
         return;
 
-    unsigned i = machine->store_count++ % MACHINE_SLOT_COUNT;
-    machine->slots[i].address = address;
-    machine->slots[i].content = content;
+    unsigned i = emulator->store_count++ % EMULATOR_SLOT_COUNT;
+    emulator->slots[i].address = address;
+    emulator->slots[i].content = content;
 }
 
-struct value machine_stack_word(const struct machine *machine, int32_t offset)
+struct value emulator_stack_word(const struct emulator *emulator, int32_t offset)
 {
-    return load(machine, add(machine->registers[MACHINE_SP], offset));
+    return load(emulator, add(emulator->registers[EMULATOR_SP], offset));
 }
 
-static void set_register(struct machine *machine, int number, struct value value)
+static void set_register(struct emulator *emulator, int number, struct value value)
 {
-    if (number == MACHINE_SP && value.kind != VALUE_ADDRESS)
-        value = (struct value){.kind = VALUE_ADDRESS, .base = ++machine->last_base};
-    machine->registers[number] = value;
+    if (number == EMULATOR_SP && value.kind != VALUE_ADDRESS)
+        value = (struct value){.kind = VALUE_ADDRESS, .base = ++emulator->last_base};
+    emulator->registers[number] = value;
 }
 
-static void move_sp(struct machine *machine, int amount)
+static void move_sp(struct emulator *emulator, int amount)
 {
-    set_register(machine, MACHINE_SP, add(machine->registers[MACHINE_SP], amount));
+    set_register(emulator, EMULATOR_SP, add(emulator->registers[EMULATOR_SP], amount));
 }
 
 /* The number of a 64-bit general register, or -1. */
@@ -112,11 +112,11 @@ static int register_number(ZydisRegister name)
                : -1;
 }
 
-static struct value register_value(const struct machine *machine, ZydisRegister name)
+static struct value register_value(const struct emulator *emulator, ZydisRegister name)
 {
     int number = register_number(name);
 
-    return number < 0 ? unknown : machine->registers[number];
+    return number < 0 ? unknown : emulator->registers[number];
 }
 
 static bool is_register(const ZydisDecodedOperand *operand, ZydisRegister name)
@@ -124,62 +124,64 @@ static bool is_register(const ZydisDecodedOperand *operand, ZydisRegister name)
     return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg.value == name;
 }
 
-static struct value address_of(const struct machine *machine, const ZydisDecodedOperand *operand)
+static struct value address_of(const struct emulator *emulator, const ZydisDecodedOperand *operand)
 {
     if (operand->mem.index != ZYDIS_REGISTER_NONE)
         return unknown;
-    return add(register_value(machine, operand->mem.base), operand->mem.disp.value);
+    return add(register_value(emulator, operand->mem.base), operand->mem.disp.value);
 }
 
-static struct value read_operand(const struct machine *machine, const ZydisDecodedOperand *operand)
+static struct value read_operand(const struct emulator *emulator,
+                                 const ZydisDecodedOperand *operand)
 {
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        return register_value(machine, operand->reg.value);
+        return register_value(emulator, operand->reg.value);
     if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || operand->size != WORD_SIZE * CHAR_BIT)
         return unknown;
 
-    if (values_equal(register_value(machine, operand->mem.base), first_fp) &&
+    if (values_equal(register_value(emulator, operand->mem.base), first_fp) &&
         operand->mem.index == ZYDIS_REGISTER_NONE && operand->mem.disp.value == 0)
         return (struct value){.kind = VALUE_SAVED_FP};
-    return load(machine, address_of(machine, operand));
+    return load(emulator, address_of(emulator, operand));
 }
 
 /* A loop that moves the return address and the arguments stores to [sp + index * 8]. */
-static bool may_overwrite_top(const struct machine *machine, const ZydisDecodedOperand *operand)
+static bool may_overwrite_top(const struct emulator *emulator, const ZydisDecodedOperand *operand)
 {
     return operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.disp.value == 0 &&
            operand->mem.index != ZYDIS_REGISTER_NONE &&
-           values_equal(register_value(machine, operand->mem.base), machine->registers[MACHINE_SP]);
+           values_equal(register_value(emulator, operand->mem.base),
+                        emulator->registers[EMULATOR_SP]);
 }
 
-static void write_operand(struct machine *machine, const ZydisDecodedOperand *operand,
+static void write_operand(struct emulator *emulator, const ZydisDecodedOperand *operand,
                           struct value value)
 {
-    if (may_overwrite_top(machine, operand)) {
-        set_register(machine, MACHINE_SP, unknown);
+    if (may_overwrite_top(emulator, operand)) {
+        set_register(emulator, EMULATOR_SP, unknown);
     } else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
-        store(machine, address_of(machine, operand), value);
+        store(emulator, address_of(emulator, operand), value);
     } else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
         int number = register_number(
             ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value));
 
         if (number >= 0)
-            set_register(machine, number, value);
+            set_register(emulator, number, value);
     }
 }
 
-static struct value pop(struct machine *machine)
+static struct value pop(struct emulator *emulator)
 {
-    struct value value = machine_stack_word(machine, 0);
+    struct value value = emulator_stack_word(emulator, 0);
 
-    move_sp(machine, WORD_SIZE);
+    move_sp(emulator, WORD_SIZE);
     return value;
 }
 
-static void push(struct machine *machine, struct value value)
+static void push(struct emulator *emulator, struct value value)
 {
-    move_sp(machine, -WORD_SIZE);
-    store(machine, machine->registers[MACHINE_SP], value);
+    move_sp(emulator, -WORD_SIZE);
+    store(emulator, emulator->registers[EMULATOR_SP], value);
 }
 
 /*
@@ -206,50 +208,50 @@ static bool is_switch(struct bytes code, size_t offset, const ZydisDecodedOperan
 }
 
 /* Runs an instruction that writes to its first operand. */
-static enum step assign(struct machine *machine, ZydisMnemonic mnemonic,
+static enum step assign(struct emulator *emulator, ZydisMnemonic mnemonic,
                         const ZydisDecodedOperand *to, const ZydisDecodedOperand *from)
 {
     struct value value = unknown;
     bool from_fp = false;
 
     if (mnemonic == ZYDIS_MNEMONIC_MOV) {
-        value = read_operand(machine, from);
+        value = read_operand(emulator, from);
         from_fp = is_register(from, ZYDIS_REGISTER_RBP);
     } else if (mnemonic == ZYDIS_MNEMONIC_LEA) {
-        value = address_of(machine, from);
+        value = address_of(emulator, from);
         from_fp = from->mem.base == ZYDIS_REGISTER_RBP;
     } else if (mnemonic == ZYDIS_MNEMONIC_POP) {
-        value = pop(machine);
+        value = pop(emulator);
     } else if (from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && mnemonic == ZYDIS_MNEMONIC_ADD) {
-        value = add(read_operand(machine, to), from->imm.value.s);
+        value = add(read_operand(emulator, to), from->imm.value.s);
     } else if (from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && mnemonic == ZYDIS_MNEMONIC_SUB) {
-        value = add(read_operand(machine, to), -from->imm.value.s);
+        value = add(read_operand(emulator, to), -from->imm.value.s);
     }
-    write_operand(machine, to, value);
+    write_operand(emulator, to, value);
 
     if (is_register(to, ZYDIS_REGISTER_RSP))
         return from_fp ? STEP_LEAVE_FRAME : STEP_NEXT;
     if (!is_register(to, ZYDIS_REGISTER_RBP) || values_equal(value, first_fp))
         return STEP_NEXT;
-    if (values_equal(value, machine->registers[MACHINE_SP]))
+    if (values_equal(value, emulator->registers[EMULATOR_SP]))
         return STEP_ENTER_FRAME;
     return mnemonic == ZYDIS_MNEMONIC_POP || value.kind == VALUE_SAVED_FP ? STEP_LEAVE_FRAME
                                                                           : STEP_STOP;
 }
 
-enum step machine_step(struct machine *machine, struct bytes code, size_t *target)
+enum step emulator_step(struct emulator *emulator, struct bytes code, size_t *target)
 {
-    size_t offset = machine->offset;
+    size_t offset = emulator->offset;
     ZydisDecoder decoder;
     ZydisDecoderContext context;
     ZydisDecodedInstruction instruction;
 
     if (!decode(bytes_slice(code, offset, code.size - offset), &context, &instruction, &decoder))
         return STEP_STOP;
-    machine->offset += instruction.length;
+    emulator->offset += instruction.length;
 
     if (instruction.raw.imm[0].is_relative && instruction.mnemonic != ZYDIS_MNEMONIC_CALL) {
-        *target = machine->offset + instruction.raw.imm[0].value.u;
+        *target = emulator->offset + instruction.raw.imm[0].value.u;
         return instruction.mnemonic == ZYDIS_MNEMONIC_JMP ? STEP_JUMP : STEP_BRANCH;
     }
 
@@ -267,14 +269,14 @@ enum step machine_step(struct machine *machine, struct bytes code, size_t *targe
     case ZYDIS_MNEMONIC_HLT:
         return STEP_STOP;
     case ZYDIS_MNEMONIC_LEAVE:
-        set_register(machine, MACHINE_SP, machine->registers[MACHINE_FP]);
-        set_register(machine, MACHINE_FP, pop(machine));
+        set_register(emulator, EMULATOR_SP, emulator->registers[EMULATOR_FP]);
+        set_register(emulator, EMULATOR_FP, pop(emulator));
         return STEP_LEAVE_FRAME;
     case ZYDIS_MNEMONIC_PUSHFQ:
-        push(machine, unknown);
+        push(emulator, unknown);
         return STEP_NEXT;
     case ZYDIS_MNEMONIC_POPFQ:
-        pop(machine);
+        pop(emulator);
         return STEP_NEXT;
     default:
         break;
@@ -291,14 +293,14 @@ enum step machine_step(struct machine *machine, struct bytes code, size_t *targe
         return is_switch(code, offset, &operands[0]) ? STEP_SWITCH : STEP_INDIRECT_JUMP;
 
     if (instruction.mnemonic == ZYDIS_MNEMONIC_PUSH) {
-        push(machine, read_operand(machine, &operands[0]));
+        push(emulator, read_operand(emulator, &operands[0]));
     } else if (instruction.mnemonic == ZYDIS_MNEMONIC_XCHG) {
-        struct value first = read_operand(machine, &operands[0]);
+        struct value first = read_operand(emulator, &operands[0]);
 
-        write_operand(machine, &operands[0], read_operand(machine, &operands[1]));
-        write_operand(machine, &operands[1], first);
+        write_operand(emulator, &operands[0], read_operand(emulator, &operands[1]));
+        write_operand(emulator, &operands[1], first);
     } else if (operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) {
-        return assign(machine, instruction.mnemonic, &operands[0], &operands[1]);
+        return assign(emulator, instruction.mnemonic, &operands[0], &operands[1]);
     }
     return STEP_NEXT;
 }

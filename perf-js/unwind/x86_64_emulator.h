@@ -6,14 +6,14 @@
 
 #include "base/reader.h"
 
-#define MACHINE_REGISTER_COUNT 16
-#define MACHINE_SLOT_COUNT 12
+#define EMULATOR_REGISTER_COUNT 16
+#define EMULATOR_SLOT_COUNT 12
 
 /* Registers as instructions number them. */
 enum {
-    MACHINE_SP = 4,
-    MACHINE_FP = 5,
-    MACHINE_R12 = 12
+    EMULATOR_SP = 4,
+    EMULATOR_FP = 5,
+    EMULATOR_R12 = 12
 };
 
 enum value_kind {
@@ -30,20 +30,20 @@ struct value {
     int32_t number;
 };
 
-struct machine {
+struct emulator {
     size_t offset; /* of the next instruction */
-    struct value registers[MACHINE_REGISTER_COUNT];
+    struct value registers[EMULATOR_REGISTER_COUNT];
 
     /* The latest stores to the stack, as a ring. */
     struct {
         struct value address;
         struct value content;
-    } slots[MACHINE_SLOT_COUNT];
+    } slots[EMULATOR_SLOT_COUNT];
     unsigned store_count;
     uint16_t last_base;
 };
 
-/* What an instruction means for a search. The machine's offset moves past it in every case. */
+/* What an instruction means for a search. The emulator's offset moves past it in every case. */
 enum step {
     STEP_NEXT,
     STEP_BRANCH,        /* to the target, or onwards */
@@ -57,16 +57,16 @@ enum step {
     STEP_STOP,        /* a trap, no instruction, or one that cannot be followed */
 };
 
-void machine_start(struct machine *machine, size_t offset);
+void emulator_start(struct emulator *emulator, size_t offset);
 
 /* Runs one instruction. A target may lie outside the code. */
-enum step machine_step(struct machine *machine, struct bytes code, size_t *target);
+enum step emulator_step(struct emulator *emulator, struct bytes code, size_t *target);
 
 /* The word at sp + `offset`. */
-struct value machine_stack_word(const struct machine *machine, int32_t offset);
+struct value emulator_stack_word(const struct emulator *emulator, int32_t offset);
 
 /* perf's number for a register. */
-int machine_register_to_perf(int number);
+int emulator_register_to_perf(int number);
 
 static inline bool values_equal(struct value a, struct value b)
 {

@@ -1,0 +1,143 @@
+#include "base/json.h"
+
+#include <glib.h>
+
+static void write_quoted(FILE *out, const char *text)
+{
+    g_autofree char *repaired =
+        g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+
+    putc_unlocked('"', out);
+    for (const char *next = repaired ? repaired : text; *next; next++) {
+        unsigned char byte = (unsigned char)*next;
+
+        if (byte == '"' || byte == '\\') {
+            putc_unlocked('\\', out);
+            putc_unlocked(byte, out);
+        } else if (byte == '\n') {
+            fputs_unlocked("\\n", out);
+        } else if (g_ascii_iscntrl(byte) || (byte == '<' && (next[1] == '/' || next[1] == '!'))) {
+            fprintf(out, "\\u%04x", byte);
+        } else {
+            putc_unlocked(byte, out);
+        }
+    }
+    putc_unlocked('"', out);
+}
+
+static void break_line(const struct json *json, int depth)
+{
+    fprintf(json->out, "\n%*s", 2 * depth, "");
+}
+
+static void start_value(struct json *json, const char *key)
+{
+    if (json->needs_comma)
+        putc_unlocked(',', json->out);
+    if (json->depth > 0 && json->depth <= json->break_depth)
+        break_line(json, json->depth);
+
+    if (key) {
+        write_quoted(json->out, key);
+        putc_unlocked(':', json->out);
+    }
+    json->needs_comma = true;
+}
+
+static void open_container(struct json *json, const char *key, char bracket)
+{
+    start_value(json, key);
+    putc_unlocked(bracket, json->out);
+    json->depth++;
+    json->needs_comma = false;
+}
+
+static void close_container(struct json *json, char bracket)
+{
+    if (json->needs_comma && json->depth <= json->break_depth)
+        break_line(json, json->depth - 1);
+
+    putc_unlocked(bracket, json->out);
+    json->depth--;
+    json->needs_comma = json->depth > 0;
+    if (!json->depth)
+        putc_unlocked('\n', json->out);
+}
+
+void json_open_object(struct json *json, const char *key)
+{
+    open_container(json, key, '{');
+}
+
+void json_close_object(struct json *json)
+{
+    close_container(json, '}');
+}
+
+void json_open_array(struct json *json, const char *key)
+{
+    open_container(json, key, '[');
+}
+
+void json_close_array(struct json *json)
+{
+    close_container(json, ']');
+}
+
+void json_string(struct json *json, const char *key, const char *value)
+{
+    if (!value) {
+        json_null(json, key);
+        return;
+    }
+
+    start_value(json, key);
+    write_quoted(json->out, value);
+}
+
+/* Profiles hold millions of integers, and printf would take most of the time. */
+void json_integer(struct json *json, const char *key, int64_t value)
+{
+    char digits[sizeof "-9223372036854775808"];
+    char *end = digits + sizeof digits;
+    char *first = end;
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+
+    do {
+        *--first = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest);
+    if (value < 0)
+        *--first = '-';
+
+    start_value(json, key);
+    fwrite_unlocked(first, 1, (size_t)(end - first), json->out);
+}
+
+void json_number(struct json *json, const char *key, double value)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+    start_value(json, key);
+    fputs_unlocked(g_ascii_formatd(text, sizeof text, "%.10g", value), json->out);
+}
+
+void json_boolean(struct json *json, const char *key, bool value)
+{
+    start_value(json, key);
+    fputs_unlocked(value ? "true" : "false", json->out);
+}
+
+void json_null(struct json *json, const char *key)
+{
+    start_value(json, key);
+    fputs_unlocked("null", json->out);
+}
+
+void json_integer_if(struct json *json, const char *key, int64_t value, bool known)
+{
+    if (known)
+        json_integer(json, key, value);
+    else
+        json_null(json, key);
+}

@@ -1,0 +1,28 @@
+/* Writes JSON to a stream. A `key` is NULL for an element of an array and for the top value. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+struct json {
+    FILE *out;
+    int break_depth; /* members down to this depth get a line each; 0 writes one line */
+    int depth;
+    bool needs_comma;
+};
+
+void json_open_object(struct json *json, const char *key);
+void json_close_object(struct json *json);
+void json_open_array(struct json *json, const char *key);
+void json_close_array(struct json *json);
+
+/* NULL is written as null. The result is also safe inside an HTML script element. */
+void json_string(struct json *json, const char *key, const char *value);
+void json_integer(struct json *json, const char *key, int64_t value);
+void json_number(struct json *json, const char *key, double value);
+void json_boolean(struct json *json, const char *key, bool value);
+void json_null(struct json *json, const char *key);
+
+/* Writes `value` if it is known, and null if not. */
+void json_integer_if(struct json *json, const char *key, int64_t value, bool known);

@@ -1,0 +1,79 @@
+#include "cmd/command.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <sys/ioctl.h>
+
+#define WIDTH_WITHOUT_TERMINAL 200
+#define AGENT_NAME "libperfjs.so"
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *printable = text_printable(message);
+    fprintf(stderr, "perf-js: %s\n", printable);
+}
+
+void say_warnings(const struct warnings *warnings)
+{
+    for (guint i = 0; i < warnings->messages->len; i++)
+        say("%s", (const char *)g_ptr_array_index(warnings->messages, i));
+}
+
+int report_failure(const GError *error)
+{
+    say("%s", error->message);
+    return EXIT_FAILURE;
+}
+
+int report_usage_error(const char *command, const GError *error)
+{
+    say("%s (see perf-js %s --help)", error->message, command);
+    return EXIT_USAGE;
+}
+
+bool parse_options(const struct command_help *help, const GOptionEntry *entries, int *argc,
+                   char ***argv, GError **error)
+{
+    g_autofree char *name = g_strconcat("perf-js ", (*argv)[0], NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(help->arguments);
+
+    g_set_prgname(name);
+    g_option_context_set_summary(context, help->summary);
+    g_option_context_set_description(context, help->examples);
+    g_option_context_set_strict_posix(context, TRUE);
+    g_option_context_add_main_entries(context, entries, NULL);
+    return g_option_context_parse(context, argc, argv, error);
+}
+
+size_t output_width(FILE *stream)
+{
+    struct winsize size;
+
+    if (ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col)
+        return size.ws_col;
+    return WIDTH_WITHOUT_TERMINAL;
+}
+
+char *agent_library_path(GError **error)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+
+    if (!program)
+        return NULL;
+
+    g_autofree char *folder = g_path_get_dirname(program);
+    g_autofree char *path = g_build_filename(folder, AGENT_NAME, NULL);
+
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return g_steal_pointer(&path);
+
+    fail(error, AGENT_NAME " is missing from %s: build or install perf-js again", folder);
+    return NULL;
+}

@@ -1,0 +1,35 @@
+/* The subcommands, and what they share. Each gets its own name in argv[0]. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdio.h>
+
+#define EXIT_USAGE 2
+#define DEFAULT_RECORDING "perf.data"
+
+int report_command(int argc, char **argv);
+
+/* Tells the user something on standard error. Any text is safe to put in. */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void say_warnings(const struct warnings *warnings);
+
+/* These say the error's message and give the exit status for it. */
+int report_failure(const GError *error);
+int report_usage_error(const char *command, const GError *error);
+
+struct command_help {
+    const char *arguments;
+    const char *summary;
+    const char *examples;
+};
+
+/* Takes the options out of argv, up to the first other argument. --help exits. */
+bool parse_options(const struct command_help *help, const GOptionEntry *entries, int *argc,
+                   char ***argv, GError **error);
+
+/* How many columns a report on this stream may take. */
+size_t output_width(FILE *stream);
+
+/* The libperfjs.so that belongs to this program. Use g_free. */
+char *agent_library_path(GError **error);

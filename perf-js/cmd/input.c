@@ -1,0 +1,25 @@
+#include "cmd/input.h"
+
+#include "cmd/command.h"
+
+bool input_options_check(const struct input_options *input, struct load_options *load,
+                         GError **error)
+{
+    *load = (struct load_options){
+        .path = input->path ? input->path : DEFAULT_RECORDING,
+        .jit_dir = input->jit_dir,
+        .filter = {.pid = (uint32_t)input->pid, .tid = (uint32_t)input->tid, .event = input->event},
+    };
+
+    if (input->pid < 0 || input->tid < 0)
+        return fail(error, "--pid and --tid take a positive number");
+    return !input->times || filter_parse_times(&load->filter, input->times, error);
+}
+
+void input_options_clear(struct input_options *input)
+{
+    g_free(input->path);
+    g_free(input->jit_dir);
+    g_free(input->event);
+    g_free(input->times);
+}

@@ -1,0 +1,47 @@
+/*
+ * An image is one process's address space between two execs: its mapped binaries, and the code
+ * that its engine generates. It is replayed: it shows the state at the time it was advanced to.
+ */
+#pragma once
+
+#include "code/binary.h"
+#include "code/log_search.h"
+
+struct image;
+
+/* Starts empty, or with the binaries of `parent` if that is not NULL. */
+struct image *image_new(uint32_t pid, const struct image *parent);
+void image_free(struct image *image);
+
+uint32_t image_pid(const struct image *image);
+
+/* `binary` is NULL for anonymous memory. */
+void image_map(struct image *image, uint64_t start, uint64_t size, uint64_t file_offset,
+               struct binary *binary);
+
+/* The id in the latest marker, or 0 if the agent has not shown itself. */
+uint64_t image_log_id(const struct image *image);
+
+/* Takes ownership of the log, which is NULL if it was not found. */
+void image_set_log(struct image *image, uint64_t id, struct side_log *log);
+
+/* Relates the clocks. `time` is the recording's, or 0 if the marker is older than the recording. */
+void image_see_marker(struct image *image, const struct marker *marker, uint64_t time);
+
+/* Applies all that the engine did up to `time`, on the recording's clock. */
+void image_advance(struct image *image, uint64_t time);
+
+/* The code at `address`, or NULL, and the offset in it, which can be negative for bytecode. */
+struct code *image_find_code(struct image *image, uint64_t address, int64_t *offset);
+
+/* Where the first bytecode of `code` is now, or 0 if it is gone. */
+uint64_t image_bytecode_address(const struct image *image, const struct code *code);
+
+/* It changes whenever a result of image_find_code(), other than NULL, may have changed. */
+uint32_t image_epoch(const struct image *image);
+
+/* The engine's details, or NULL without a log. */
+const struct runtime *image_runtime(const struct image *image);
+
+/* The index of the isolate that a thread runs, or -1. */
+int image_isolate_index(const struct image *image, uint32_t tid);

@@ -1,0 +1,164 @@
+#include "code/machine.h"
+
+#include "base/hash.h"
+
+#define KERNEL_MAPPING_PREFIX "[kernel.kallsyms]"
+
+struct machine {
+    struct log_search search;
+    struct warnings *warnings;
+    struct module_set *modules;
+    GHashTable *binaries;  /* struct module to struct binary */
+    GPtrArray *images;     /* all that there have been */
+    GHashTable *processes; /* pid to struct image; a forked child shares its parent's at first */
+    struct image *kernel;
+};
+
+static struct image *add_image(struct machine *machine, uint32_t pid, const struct image *parent)
+{
+    struct image *image = image_new(pid, parent);
+
+    g_ptr_array_add(machine->images, image);
+    g_hash_table_insert(machine->processes, number_key(pid), image);
+    return image;
+}
+
+struct machine *machine_new(const struct log_search *search, struct warnings *warnings)
+{
+    struct machine *machine = g_new(struct machine, 1);
+
+    machine->search = *search;
+    machine->warnings = warnings;
+    machine->modules = module_set_new(warnings);
+    machine->binaries = number_table_new((GDestroyNotify)binary_free);
+    machine->images = g_ptr_array_new_with_free_func((GDestroyNotify)image_free);
+    machine->processes = number_table_new(NULL);
+    machine->kernel = image_new(KERNEL_PID, NULL);
+    return machine;
+}
+
+void machine_free(struct machine *machine)
+{
+    if (!machine)
+        return;
+
+    image_free(machine->kernel);
+    g_hash_table_unref(machine->processes);
+    g_ptr_array_unref(machine->images);
+    g_hash_table_unref(machine->binaries);
+    module_set_free(machine->modules);
+    g_free(machine);
+}
+
+struct image *machine_image(struct machine *machine, uint32_t pid, uint64_t time)
+{
+    struct image *image = g_hash_table_lookup(machine->processes, number_key(pid));
+
+    if (!image)
+        return add_image(machine, pid, NULL);
+
+    /* State from before the recording comes in no order, so all of it must be in first. */
+    if (time)
+        image_advance(image, time);
+    return image;
+}
+
+struct image *machine_kernel_image(struct machine *machine)
+{
+    return machine->kernel;
+}
+
+static struct binary *binary_of(struct machine *machine, struct module *module,
+                                enum code_origin origin)
+{
+    struct binary *binary = g_hash_table_lookup(machine->binaries, module);
+
+    if (!binary) {
+        binary = binary_new(module, origin);
+        g_hash_table_insert(machine->binaries, module, binary);
+    }
+    return binary;
+}
+
+/* The kernel's symbols cover its loadable modules too, so it is given every address. */
+static void map_kernel(struct machine *machine, const struct mapping_event *mapping)
+{
+    if (!g_str_has_prefix(mapping->path, KERNEL_MAPPING_PREFIX))
+        return;
+
+    const char *anchor = mapping->path + strlen(KERNEL_MAPPING_PREFIX);
+    struct module *module =
+        module_set_kernel(machine->modules, &mapping->build_id, anchor, mapping->file_offset);
+
+    image_map(machine->kernel, 0, UINT64_MAX, 0, binary_of(machine, module, CODE_KERNEL));
+}
+
+static bool is_binary(const char *path)
+{
+    static const char *const anonymous_prefixes[] = {
+        "//", "/dev/zero", "/anon_hugepage", "/memfd:", "/SYSV",
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(anonymous_prefixes); i++) {
+        if (g_str_has_prefix(path, anonymous_prefixes[i]))
+            return false;
+    }
+
+    return path[0] == '/' || strcmp(path, "[vdso]") == 0;
+}
+
+static void see_marker(struct machine *machine, struct image *image, const struct marker *marker,
+                       uint64_t time)
+{
+    uint32_t pid = image_pid(image);
+
+    if (image_log_id(image) != marker->log_id) {
+        /* The recording missed an exec. */
+        if (image_log_id(image))
+            image = add_image(machine, pid, image);
+
+        image_set_log(image, marker->log_id,
+                      log_search_open(&machine->search, marker, pid, machine->warnings));
+    }
+
+    image_see_marker(image, marker, time);
+}
+
+static void map_in_process(struct machine *machine, const struct event *event)
+{
+    const struct mapping_event *mapping = &event->mapping;
+    struct image *image = machine_image(machine, event->pid, event->time);
+    struct binary *binary = NULL;
+    struct marker marker;
+
+    if (image_pid(image) != event->pid)
+        image = add_image(machine, event->pid, image);
+
+    if (marker_parse(mapping->path, mapping->file_offset, &marker)) {
+        see_marker(machine, image, &marker, event->time);
+        return;
+    }
+
+    if (mapping->executable && is_binary(mapping->path)) {
+        struct module_identity identity = {mapping->path, mapping->build_id, mapping->inode,
+                                           mapping->inode_generation};
+
+        binary = binary_of(machine, module_set_binary(machine->modules, &identity), CODE_BINARY);
+    }
+
+    image_map(image, mapping->start, mapping->size, mapping->file_offset, binary);
+}
+
+void machine_apply(struct machine *machine, const struct event *event)
+{
+    if (event->type == EVENT_MAPPING && event->pid == KERNEL_PID) {
+        map_kernel(machine, &event->mapping);
+    } else if (event->type == EVENT_MAPPING) {
+        map_in_process(machine, event);
+    } else if (event->type == EVENT_NAME && event->name.is_exec) {
+        add_image(machine, event->pid, NULL);
+    } else if (event->type == EVENT_FORK && event->time && event->pid != event->fork.parent_pid) {
+        g_hash_table_insert(machine->processes, number_key(event->pid),
+                            machine_image(machine, event->fork.parent_pid, event->time));
+    }
+}

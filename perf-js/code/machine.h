@@ -1,0 +1,19 @@
+/* The recorded machine: follows a recording's events to know each process's image at each time. */
+#pragma once
+
+#include "code/image.h"
+#include "perfdata/event.h"
+
+struct machine;
+
+/* The strings in `search` must outlive the machine. */
+struct machine *machine_new(const struct log_search *search, struct warnings *warnings);
+void machine_free(struct machine *machine);
+
+/* Takes note of a mapping, exec or fork. Events must come in time order. */
+void machine_apply(struct machine *machine, const struct event *event);
+
+/* The image that a process has at `time`, advanced to that time. The machine owns it. */
+struct image *machine_image(struct machine *machine, uint32_t pid, uint64_t time);
+
+struct image *machine_kernel_image(struct machine *machine);

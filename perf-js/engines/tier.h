@@ -1,0 +1,27 @@
+/* Tiers say where the CPU was. docs/reports.md gives their meanings. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Those that run functions come first. */
+enum tier {
+    TIER_IGNITION,
+    TIER_SPARKPLUG,
+    TIER_MAGLEV,
+    TIER_TURBOFAN,
+    TIER_WASM,
+    TIER_BUILTIN,
+    TIER_REGEXP,
+    TIER_HOST,
+    TIER_GC,
+    TIER_COMPILER,
+    TIER_NATIVE,
+    TIER_KERNEL,
+    TIER_UNKNOWN,
+    TIER_COUNT,
+};
+
+const char *tier_name(enum tier tier);
+
+/* Whether a function of the program can run in it. */
+bool tier_runs_functions(enum tier tier);

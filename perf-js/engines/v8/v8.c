@@ -1,0 +1,11 @@
+#include "engines/v8/v8.h"
+
+#include "engines/v8/interpreter.h"
+#include "engines/v8/locate.h"
+#include "engines/v8/names.h"
+
+const struct engine v8_engine = {
+    .describe = v8_describe,
+    .locate = v8_locate,
+    .find_bytecode = v8_find_bytecode,
+};

@@ -1,0 +1,268 @@
+/*
+ * One thread in the format of Chrome's DevTools.
+ *
+ * Viewers take a sample to last until the next, or else multiply hit counts by the mean interval.
+ * Both come out right only if idle time is filled with (idle) samples at the sampling rate.
+ */
+#include "base/hash.h"
+#include "base/json.h"
+#include "output/format.h"
+#include "profile/call_tree.h"
+#include "profile/verdict.h"
+
+#define NANOSECONDS_PER_MICROSECOND 1000
+#define DEFAULT_INTERVAL_NS 1000000
+
+/* A longer gap is filled more thinly, so that a damaged timestamp cannot fill the disk. */
+#define MAX_IDLE_SAMPLES 20000000
+
+/* Items of the tree that are no function of the profile. Viewers know them by name. */
+enum special_item {
+    ITEM_ROOT = INT32_MAX - 4,
+    ITEM_PROGRAM,
+    ITEM_COLLECTOR,
+    ITEM_IDLE,
+};
+
+struct tick {
+    uint64_t time_us;
+    uint32_t node;
+};
+
+struct line_ticks {
+    int32_t line;
+    uint32_t count;
+};
+
+struct writer {
+    const struct profile *profile;
+    struct call_tree *tree;
+    bool native;
+    uint64_t interval_ns;
+    uint64_t idle_interval_ns;
+    GArray *ticks;
+    GHashTable *lines;      /* node to GArray of struct line_ticks */
+    GHashTable *script_ids; /* url to its number */
+    struct json json;
+};
+
+static uint32_t special_node(struct writer *writer, enum special_item item)
+{
+    return trie_child(&writer->tree->nodes, TRIE_ROOT, item);
+}
+
+static void add_tick(struct writer *writer, uint64_t time, uint32_t node)
+{
+    GArray *ticks = writer->ticks;
+    struct tick tick = {time / NANOSECONDS_PER_MICROSECOND, node};
+
+    if (ticks->len)
+        tick.time_us = MAX(tick.time_us, g_array_index(ticks, struct tick, ticks->len - 1).time_us);
+    g_array_append_val(ticks, tick);
+}
+
+static void count_line(struct writer *writer, uint32_t node, int32_t line)
+{
+    GArray *lines = g_hash_table_lookup(writer->lines, number_key(node));
+
+    if (!lines) {
+        lines = g_array_new(FALSE, FALSE, sizeof(struct line_ticks));
+        g_hash_table_insert(writer->lines, number_key(node), lines);
+    }
+
+    guint i = 0;
+    while (i < lines->len && g_array_index(lines, struct line_ticks, i).line != line)
+        i++;
+    if (i == lines->len)
+        g_array_append_vals(lines, &(struct line_ticks){line, 0}, 1);
+    g_array_index(lines, struct line_ticks, i).count++;
+}
+
+static uint32_t node_of_sample(struct writer *writer, const struct sample *sample)
+{
+    struct verdict verdict = verdict_of_stack(writer->profile, sample->stack);
+
+    if (verdict.state == STATE_GC && !writer->native)
+        return special_node(writer, ITEM_COLLECTOR);
+
+    uint32_t node = call_tree_node(writer->tree, sample->stack);
+    if (node == TRIE_ROOT)
+        return special_node(writer, ITEM_PROGRAM);
+
+    if (verdict.charged_frame != NO_FRAME &&
+        node == call_tree_node(writer->tree, verdict.charged_stack)) {
+        int32_t line = profile_frame(writer->profile, verdict.charged_frame)->position.line;
+
+        if (line)
+            count_line(writer, node, line);
+    }
+    return node;
+}
+
+static void fill_idle(struct writer *writer, uint64_t previous, uint64_t next)
+{
+    uint64_t interval = writer->interval_ns;
+
+    /* Timers jitter, so only a clearly missing sample shows that the thread was off the CPU. */
+    if (next < previous || next - previous < 2 * interval - interval / 4)
+        return;
+
+    uint64_t gap = next - previous - interval / 2;
+    for (uint64_t since = interval; since < gap;
+         since += MIN(writer->idle_interval_ns, gap - since))
+        add_tick(writer, previous + since, special_node(writer, ITEM_IDLE));
+}
+
+static void collect_ticks(struct writer *writer, const struct thread *thread)
+{
+    uint64_t first = thread_sample(thread, 0)->time;
+    uint64_t last = thread_sample(thread, thread->samples->len - 1)->time;
+
+    writer->idle_interval_ns = MAX(writer->interval_ns, (last - first) / MAX_IDLE_SAMPLES);
+
+    for (guint i = 0; i < thread->samples->len; i++) {
+        const struct sample *sample = thread_sample(thread, i);
+
+        if (i > 0)
+            fill_idle(writer, thread_sample(thread, i - 1)->time, sample->time);
+
+        /* Where the recording has no timestamps, the samples follow each other. */
+        add_tick(writer, last ? sample->time : i * writer->interval_ns,
+                 node_of_sample(writer, sample));
+    }
+
+    /* Viewers disagree on how long the last sample lasts. */
+    last = last ? last : (thread->samples->len - 1) * writer->interval_ns;
+    add_tick(writer, last + writer->interval_ns, special_node(writer, ITEM_IDLE));
+}
+
+static void write_script(struct writer *writer, const struct function *function)
+{
+    const char *url = function->kind == FUNCTION_JS ? function->url : "";
+    gpointer key = *url ? (gpointer)url : number_key(function->script_key);
+    guint id = GPOINTER_TO_UINT(g_hash_table_lookup(writer->script_ids, key));
+
+    if (!id && function->kind == FUNCTION_JS) {
+        id = g_hash_table_size(writer->script_ids) + 1;
+        g_hash_table_insert(writer->script_ids, key, number_key(id));
+    }
+
+    g_autofree char *id_text = g_strdup_printf("%u", function->kind == FUNCTION_JS ? id : 0);
+    g_autofree char *file_url = url[0] == '/' ? g_filename_to_uri(url, NULL, NULL) : NULL;
+
+    json_string(&writer->json, "scriptId", id_text);
+    json_string(&writer->json, "url", file_url ? file_url : url);
+}
+
+static void write_call_frame(struct writer *writer, uint32_t item)
+{
+    static const char *const special_names[] = {"(root)", "(program)", "(garbage collector)",
+                                                "(idle)"};
+    struct function special = {.kind = FUNCTION_LABEL};
+    const struct function *function = &special;
+    struct json *json = &writer->json;
+
+    if (item >= ITEM_ROOT)
+        special.name = special_names[item - ITEM_ROOT];
+    else
+        function = profile_function(writer->profile, item);
+
+    json_open_object(json, "callFrame");
+    json_string(json, "functionName", function->name);
+    write_script(writer, function);
+    json_integer(json, "lineNumber", function->position.line - 1);
+    json_integer(json, "columnNumber", function->position.column - 1);
+    json_close_object(json);
+}
+
+static void write_line_ticks(struct json *json, const GArray *lines)
+{
+    json_open_array(json, "positionTicks");
+    for (guint i = 0; i < lines->len; i++) {
+        json_open_object(json, NULL);
+        json_integer(json, "line", g_array_index(lines, struct line_ticks, i).line);
+        json_integer(json, "ticks", g_array_index(lines, struct line_ticks, i).count);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+/* Ids count from 1, and a parent comes before its children: Firefox's importer needs both. */
+static void write_nodes(struct writer *writer)
+{
+    const struct trie *trie = &writer->tree->nodes;
+    struct json *json = &writer->json;
+    g_autofree uint32_t *hits = g_new0(uint32_t, trie->count);
+    g_autofree struct trie_links *links = trie_link(trie);
+
+    for (guint i = 0; i < writer->ticks->len; i++)
+        hits[g_array_index(writer->ticks, struct tick, i).node]++;
+
+    json_open_array(json, "nodes");
+    for (uint32_t node = 0; node < trie->count; node++) {
+        const GArray *lines = g_hash_table_lookup(writer->lines, number_key(node));
+
+        json_open_object(json, NULL);
+        json_integer(json, "id", node + 1);
+        write_call_frame(writer, node == TRIE_ROOT ? ITEM_ROOT : trie->nodes[node].item);
+        json_integer(json, "hitCount", hits[node]);
+
+        json_open_array(json, "children");
+        for (uint32_t child = links[node].first_child; child; child = links[child].next_sibling)
+            json_integer(json, NULL, child + 1);
+        json_close_array(json);
+
+        if (lines)
+            write_line_ticks(json, lines);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void write_ticks(struct writer *writer)
+{
+    const struct tick *ticks = (const struct tick *)writer->ticks->data;
+    guint count = writer->ticks->len;
+    struct json *json = &writer->json;
+
+    json_integer(json, "startTime", (int64_t)ticks[0].time_us);
+    json_integer(json, "endTime", (int64_t)ticks[count - 1].time_us);
+
+    json_open_array(json, "samples");
+    for (guint i = 0; i < count; i++)
+        json_integer(json, NULL, ticks[i].node + 1);
+    json_close_array(json);
+
+    json_open_array(json, "timeDeltas");
+    for (guint i = 0; i < count; i++)
+        json_integer(json, NULL, i ? (int64_t)(ticks[i].time_us - ticks[i - 1].time_us) : 0);
+    json_close_array(json);
+}
+
+void write_cpuprofile(const struct profile *profile, const struct output_options *options,
+                      FILE *out)
+{
+    struct writer writer = {
+        .profile = profile,
+        .tree = call_tree_new(profile, options->native ? TREE_ALL_FRAMES : TREE_JS_FRAMES),
+        .native = options->native,
+        .interval_ns = CLAMP(profile->interval_ns ? profile->interval_ns : DEFAULT_INTERVAL_NS,
+                             NANOSECONDS_PER_MICROSECOND, UINT32_MAX),
+        .ticks = g_array_new(FALSE, FALSE, sizeof(struct tick)),
+        .lines = number_table_new((GDestroyNotify)g_array_unref),
+        .script_ids = number_table_new(NULL),
+        .json = {.out = out},
+    };
+
+    collect_ticks(&writer, options->thread);
+
+    json_open_object(&writer.json, NULL);
+    write_nodes(&writer);
+    write_ticks(&writer);
+    json_close_object(&writer.json);
+
+    g_hash_table_unref(writer.script_ids);
+    g_hash_table_unref(writer.lines);
+    g_array_unref(writer.ticks);
+    call_tree_free(writer.tree);
+}

@@ -1,0 +1,32 @@
+#include "output/format.h"
+
+static const struct format formats[] = {
+    {"text", ".txt", false, write_text},
+    {"json", ".json", false, write_json},
+    {"cpuprofile", ".cpuprofile", true, write_cpuprofile},
+    {"folded", ".folded", false, write_folded},
+};
+
+const struct format *format_choose(const char *name, const char *path, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+
+    /* Only a format with a file for each thread has a use for a folder. */
+    if (!name && path && g_str_has_suffix(path, "/"))
+        name = "cpuprofile";
+
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        const struct format *format = &formats[i];
+
+        if (name ? strcmp(name, format->name) == 0
+                 : path && g_str_has_suffix(path, format->extension))
+            return format;
+        g_string_append_printf(names, "%s%s", i ? ", " : "", format->name);
+    }
+
+    if (!name)
+        return &formats[0];
+
+    fail(error, "there is no format '%s'; choose one of %s", name, names->str);
+    return NULL;
+}

@@ -1,0 +1,31 @@
+/* The output formats. Each reads only the profile. */
+#pragma once
+
+#include "profile/profile.h"
+
+#include <stdio.h>
+
+struct output_options {
+    size_t top;                  /* rows in each table of a text report */
+    size_t width;                /* of a text report, in columns */
+    bool native;                 /* keep native frames where a format leaves them out by default */
+    const struct thread *thread; /* for a format that holds only one */
+};
+
+struct format {
+    const char *name;
+    const char *extension;
+    bool holds_one_thread;
+
+    /* The caller checks the stream for errors. */
+    void (*write)(const struct profile *profile, const struct output_options *options, FILE *out);
+};
+
+/* The format with this name, or else the one for the path's extension, or else text. */
+const struct format *format_choose(const char *name, const char *path, GError **error);
+
+void write_text(const struct profile *profile, const struct output_options *options, FILE *out);
+void write_json(const struct profile *profile, const struct output_options *options, FILE *out);
+void write_folded(const struct profile *profile, const struct output_options *options, FILE *out);
+void write_cpuprofile(const struct profile *profile, const struct output_options *options,
+                      FILE *out);

@@ -1,0 +1,174 @@
+/* The whole summary as JSON. docs/reports.md lists the fields. */
+#include "base/json.h"
+#include "output/format.h"
+#include "profile/summary.h"
+
+#define JSON_REPORT_VERSION 1
+#define NANOSECONDS_PER_MICROSECOND 1000
+
+static void write_position(struct json *json, const char *url, struct source_position position)
+{
+    json_string(json, "url", url);
+    json_integer_if(json, "line", position.line, position.line > 0);
+    json_integer_if(json, "column", position.column, position.column > 0);
+}
+
+static void write_tiers(struct json *json, const struct amount *tiers)
+{
+    json_open_object(json, "tiers");
+    for (enum tier tier = 0; tier < TIER_COUNT; tier++) {
+        if (tiers[tier].samples)
+            json_integer(json, tier_name(tier), (int64_t)tiers[tier].samples);
+    }
+    json_close_object(json);
+}
+
+static void write_overview(struct json *json, const struct profile *profile,
+                           const struct summary *summary)
+{
+    uint64_t interval_us =
+        (profile->interval_ns + NANOSECONDS_PER_MICROSECOND / 2) / NANOSECONDS_PER_MICROSECOND;
+
+    json_integer(json, "version", JSON_REPORT_VERSION);
+    json_open_array(json, "events");
+    for (guint i = 0; i < profile->events->len; i++) {
+        const struct event_count *event = &g_array_index(profile->events, struct event_count, i);
+
+        json_open_object(json, NULL);
+        json_string(json, "name", event->name);
+        json_integer(json, "samples", (int64_t)event->samples);
+        json_close_object(json);
+    }
+    json_close_array(json);
+
+    json_string(json, "event", profile->event);
+    json_integer(json, "samples", (int64_t)summary->all.samples);
+    json_integer(json, "weight", (int64_t)summary->all.weight);
+    json_integer_if(json, "intervalUs", (int64_t)interval_us, profile->interval_ns > 0);
+    json_string(json, "engine", profile->engine);
+    write_tiers(json, summary->tiers);
+
+    json_open_object(json, "states");
+    for (enum vm_state state = 0; state < STATE_COUNT; state++)
+        json_integer(json, vm_state_name(state), (int64_t)summary->states[state].samples);
+    json_close_object(json);
+}
+
+static void write_quality(struct json *json, const struct profile *profile,
+                          const struct summary *summary)
+{
+    json_open_object(json, "quality");
+    json_integer(json, "lost", (int64_t)profile->lost);
+    json_integer(json, "throttled", (int64_t)profile->throttled);
+    json_integer(json, "unresolved", (int64_t)summary->unresolved);
+    json_integer(json, "truncated", (int64_t)summary->truncated);
+    json_integer(json, "callerLost", (int64_t)summary->caller_lost);
+    json_close_object(json);
+
+    json_open_array(json, "warnings");
+    for (guint i = 0; i < profile->warnings->messages->len; i++)
+        json_string(json, NULL, g_ptr_array_index(profile->warnings->messages, i));
+    json_close_array(json);
+}
+
+static void write_amounts(struct json *json, const struct function_row *row)
+{
+    json_integer(json, "self", (int64_t)row->self.samples);
+    json_integer(json, "total", (int64_t)row->total.samples);
+    json_integer(json, "selfWeight", (int64_t)row->self.weight);
+    json_integer(json, "totalWeight", (int64_t)row->total.weight);
+}
+
+static void write_functions(struct json *json, const GArray *rows)
+{
+    json_open_array(json, "functions");
+    for (guint i = 0; i < rows->len; i++) {
+        const struct function_row *row = &g_array_index(rows, struct function_row, i);
+
+        json_open_object(json, NULL);
+        json_string(json, "name", function_name(row->function));
+        write_position(json, row->function->url, row->function->position);
+        write_amounts(json, row);
+        write_tiers(json, row->tiers);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void write_bytecodes(struct json *json, const struct profile *profile, const GArray *rows)
+{
+    json_open_array(json, "bytecodes");
+    for (guint i = 0; i < rows->len; i++) {
+        const struct bytecode_row *row = &g_array_index(rows, struct bytecode_row, i);
+        const struct frame *frame = row->frame;
+        bool has_bytecode = frame->offset != NO_BYTECODE;
+        bool is_inlined = frame->inlined_into != NO_FUNCTION;
+
+        json_open_object(json, NULL);
+        json_string(json, "function", function_name(row->function));
+        write_position(json, row->function->url, frame->position);
+        json_string(json, "tier", tier_name(frame->tier));
+        json_integer_if(json, "offset", frame->offset, has_bytecode);
+        json_integer_if(json, "endOffset", frame->end_offset, has_bytecode);
+        json_string(json, "opcode", has_bytecode ? frame->opcode : NULL);
+        json_string(json, "remark", has_bytecode ? NULL : frame->opcode);
+        json_string(json, "inlinedInto",
+                    is_inlined ? function_name(profile_function(profile, frame->inlined_into))
+                               : NULL);
+        json_integer(json, "samples", (int64_t)row->self.samples);
+        json_integer(json, "weight", (int64_t)row->self.weight);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void write_native(struct json *json, const GArray *rows)
+{
+    json_open_array(json, "native");
+    for (guint i = 0; i < rows->len; i++) {
+        const struct function_row *row = &g_array_index(rows, struct function_row, i);
+
+        json_open_object(json, NULL);
+        json_string(json, "name", row->function->name);
+        json_string(json, "module", *row->function->url ? row->function->url : NULL);
+        json_string(json, "tier", tier_name(function_row_tier(row)));
+        write_amounts(json, row);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void write_threads(struct json *json, const GPtrArray *threads)
+{
+    json_open_array(json, "threads");
+    for (guint i = 0; i < threads->len; i++) {
+        const struct thread *thread = g_ptr_array_index(threads, i);
+
+        json_open_object(json, NULL);
+        json_integer(json, "pid", (int32_t)thread->pid);
+        json_integer(json, "tid", (int32_t)thread->tid);
+        json_string(json, "name", thread->name);
+        json_integer_if(json, "contextIndex", thread->context_index, thread->context_index >= 0);
+        json_integer(json, "samples", thread->samples->len);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+void write_json(const struct profile *profile, const struct output_options *options G_GNUC_UNUSED,
+                FILE *out)
+{
+    struct summary *summary = summary_new(profile, ORDER_BY_SAMPLES);
+    struct json json = {.out = out, .break_depth = 2};
+
+    json_open_object(&json, NULL);
+    write_overview(&json, profile, summary);
+    write_quality(&json, profile, summary);
+    write_functions(&json, summary->functions);
+    write_bytecodes(&json, profile, summary->bytecodes);
+    write_native(&json, summary->native);
+    write_threads(&json, summary->threads);
+    json_close_object(&json);
+
+    summary_free(summary);
+}

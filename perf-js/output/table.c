@@ -1,0 +1,138 @@
+#include "output/table.h"
+
+#include "base/text.h"
+
+#define GAP 2
+#define NARROWEST_CUT_COLUMN 14
+#define ELLIPSIS "…"
+
+struct column {
+    const char *title;
+    enum column_style style;
+    size_t width; /* 0 if all its cells are empty */
+};
+
+struct table {
+    GArray *columns;
+    GPtrArray *cells;
+};
+
+struct table *table_new(void)
+{
+    struct table *table = g_new(struct table, 1);
+
+    table->columns = g_array_new(FALSE, FALSE, sizeof(struct column));
+    table->cells = g_ptr_array_new_with_free_func(g_free);
+    return table;
+}
+
+static struct column *column_at(const struct table *table, size_t index)
+{
+    return &g_array_index(table->columns, struct column, index);
+}
+
+void table_add_column(struct table *table, const char *title, enum column_style style)
+{
+    struct column column = {title, style, 0};
+
+    g_array_append_val(table->columns, column);
+}
+
+void table_add_cell(struct table *table, const char *format, ...)
+{
+    struct column *column = column_at(table, table->cells->len % table->columns->len);
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    char *cell = text_printable(text);
+    if (*cell)
+        column->width = MAX(column->width, MAX(text_width(cell), text_width(column->title)));
+    g_ptr_array_add(table->cells, cell);
+}
+
+/* Takes from the widest column that may be cut, until the table fits. */
+static void fit_width(struct table *table, size_t width)
+{
+    for (;;) {
+        struct column *widest = NULL;
+        size_t total = 0;
+
+        for (guint i = 0; i < table->columns->len; i++) {
+            struct column *column = column_at(table, i);
+            bool may_be_cut = column->style == COLUMN_NAME || column->style == COLUMN_PATH;
+
+            if (may_be_cut)
+                column->width = MIN(column->width, width);
+            total += column->width ? GAP + column->width : 0;
+            if (may_be_cut && (!widest || column->width > widest->width))
+                widest = column;
+        }
+
+        if (total <= width || !widest || widest->width <= NARROWEST_CUT_COLUMN)
+            return;
+        widest->width--;
+    }
+}
+
+static char *cut_to_width(const char *text, const struct column *column)
+{
+    if (text_width(text) <= column->width)
+        return g_strdup(text);
+
+    /* No more characters than columns can fit, which spares measuring a long text many times. */
+    glong length = g_utf8_strlen(text, -1);
+    for (glong kept = MIN(length, (glong)column->width - 1);; kept--) {
+        bool keeps_end = column->style == COLUMN_PATH;
+        g_autofree char *part =
+            g_utf8_substring(text, keeps_end ? length - kept : 0, keeps_end ? length : kept);
+
+        if (text_width(part) < column->width)
+            return keeps_end ? g_strconcat(ELLIPSIS, part, NULL)
+                             : g_strconcat(part, ELLIPSIS, NULL);
+    }
+}
+
+static void append_cell(GString *line, const char *text, const struct column *column)
+{
+    if (!column->width)
+        return;
+
+    g_autofree char *cut = cut_to_width(text, column);
+    int padding = (int)(column->width - text_width(cut));
+
+    if (column->style == COLUMN_NUMBER)
+        g_string_append_printf(line, "%*s%s", GAP + padding, "", cut);
+    else
+        g_string_append_printf(line, "%*s%s%*s", GAP, "", cut, padding, "");
+}
+
+static void flush_line(GString *line, FILE *out)
+{
+    if (*g_strchomp(line->str))
+        fprintf(out, "%s\n", line->str);
+    g_string_truncate(line, 0);
+}
+
+void table_finish(struct table *table, size_t width, FILE *out)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    size_t column_count = table->columns->len;
+
+    fit_width(table, width);
+    for (size_t i = 0; i < column_count; i++)
+        append_cell(line, column_at(table, i)->title, column_at(table, i));
+    flush_line(line, out);
+
+    for (guint i = 0; i < table->cells->len; i++) {
+        append_cell(line, g_ptr_array_index(table->cells, i), column_at(table, i % column_count));
+        if ((i + 1) % column_count == 0)
+            flush_line(line, out);
+    }
+
+    g_ptr_array_unref(table->cells);
+    g_array_unref(table->columns);
+    g_free(table);
+}

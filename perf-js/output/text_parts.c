@@ -1,0 +1,46 @@
+#include "output/text_parts.h"
+
+#include "base/text.h"
+
+double percentage(struct amount part, struct amount whole)
+{
+    return whole.weight ? 100.0 * (double)part.weight / (double)whole.weight : 0;
+}
+
+char *duration_text(uint64_t ns)
+{
+    double ms = (double)ns / NANOSECONDS_PER_MILLISECOND;
+
+    return ms < 1000 ? g_strdup_printf("%.1f ms", ms) : g_strdup_printf("%.2f s", ms / 1000);
+}
+
+char *source_text(const char *url, struct source_position position)
+{
+    g_autofree char *file =
+        g_str_has_prefix(url, "file:") ? g_filename_from_uri(url, NULL, NULL) : NULL;
+    g_autofree char *folder = g_get_current_dir();
+    const char *path = file ? file : url;
+
+    if (g_str_has_prefix(path, folder) && path[strlen(folder)] == '/')
+        path += strlen(folder) + 1;
+    if (!*path && position.line)
+        path = "(eval)";
+
+    if (!position.line)
+        return g_strdup(path);
+    if (!position.column)
+        return g_strdup_printf("%s:%d", path, position.line);
+    return g_strdup_printf("%s:%d:%d", path, position.line, position.column);
+}
+
+void write_line(FILE *out, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *printable = text_printable(line);
+    fprintf(out, "%s\n", printable);
+}

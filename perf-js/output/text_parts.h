@@ -1,0 +1,19 @@
+/* Pieces that the outputs for people share. */
+#pragma once
+
+#include "output/table.h"
+#include "profile/summary.h"
+
+#define NANOSECONDS_PER_MILLISECOND 1e6
+
+/* A part's share of the whole by weight, as a percentage. */
+double percentage(struct amount part, struct amount whole);
+
+/* Such as "12.3 ms" or "4.56 s". Use g_free. */
+char *duration_text(uint64_t ns);
+
+/* Such as "src/a.js:12:5", relative to the current folder where that is possible. Use g_free. */
+char *source_text(const char *url, struct source_position position);
+
+/* Writes one line of a report. Any text is safe to put in. */
+void write_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);

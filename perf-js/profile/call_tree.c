@@ -1,0 +1,52 @@
+#include "profile/call_tree.h"
+
+struct call_tree *call_tree_new(const struct profile *profile, enum tree_frames frames)
+{
+    struct call_tree *tree = g_new(struct call_tree, 1);
+
+    trie_init(&tree->nodes);
+    tree->profile = profile;
+    tree->frames = frames;
+    tree->node_of_stack = g_new0(uint32_t, profile->stacks.count);
+    tree->node_of_stack[TRIE_ROOT] = TRIE_ROOT + 1;
+    tree->path = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    return tree;
+}
+
+void call_tree_free(struct call_tree *tree)
+{
+    g_array_unref(tree->path);
+    g_free(tree->node_of_stack);
+    trie_clear(&tree->nodes);
+    g_free(tree);
+}
+
+static bool is_shown(const struct call_tree *tree, const struct function *function)
+{
+    if (tree->frames == TREE_ALL_FRAMES || function->kind == FUNCTION_JS)
+        return true;
+    return function->kind == FUNCTION_LABEL ? function->tier != TIER_KERNEL
+                                            : function->tier == TIER_REGEXP;
+}
+
+uint32_t call_tree_node(struct call_tree *tree, uint32_t stack)
+{
+    const struct profile *profile = tree->profile;
+
+    for (; !tree->node_of_stack[stack]; stack = stack_parent(profile, stack))
+        g_array_append_val(tree->path, stack);
+
+    uint32_t node = tree->node_of_stack[stack] - 1;
+
+    for (guint i = tree->path->len; i-- > 0;) {
+        stack = g_array_index(tree->path, uint32_t, i);
+        uint32_t function = profile_frame(profile, stack_frame(profile, stack))->function;
+
+        if (is_shown(tree, profile_function(profile, function)))
+            node = trie_child(&tree->nodes, node, function);
+        tree->node_of_stack[stack] = node + 1;
+    }
+
+    g_array_set_size(tree->path, 0);
+    return node;
+}

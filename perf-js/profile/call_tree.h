@@ -1,0 +1,24 @@
+/* The profile's stacks by function: frames that differ only in tier or position become one. */
+#pragma once
+
+#include "profile/profile.h"
+
+enum tree_frames {
+    TREE_ALL_FRAMES,
+    TREE_JS_FRAMES, /* with regular expressions, and the labels that may stand for JavaScript */
+};
+
+struct call_tree {
+    struct trie nodes; /* its items are functions */
+
+    const struct profile *profile;
+    enum tree_frames frames;
+    uint32_t *node_of_stack; /* plus 1; 0 until it is needed */
+    GArray *path;
+};
+
+struct call_tree *call_tree_new(const struct profile *profile, enum tree_frames frames);
+void call_tree_free(struct call_tree *tree);
+
+/* The node for a stack, which is added with its ancestors if need be. */
+uint32_t call_tree_node(struct call_tree *tree, uint32_t stack);

@@ -1,0 +1,33 @@
+/* Which of a recording's samples a profile is to hold. */
+#pragma once
+
+#include "base/error.h"
+#include "perfdata/perfdata.h"
+
+/* A time on the recording's clock, or counted from its first sample. */
+struct time_bound {
+    uint64_t ns;
+    bool is_relative;
+};
+
+/* All zeros select everything. */
+struct filter {
+    uint32_t pid;
+    uint32_t tid;
+    const char *event;
+    struct time_bound start;
+    struct time_bound end; /* inclusive; 0 is no end */
+};
+
+/* Reads "START,END" in seconds. Either may be left out, or start with + to be relative. */
+bool filter_parse_times(struct filter *filter, const char *text, GError **error);
+
+/* Picks the event source that the filter names, or else the one that best shows CPU time. */
+bool filter_choose_source(const struct filter *filter, const struct perfdata *data, size_t *source,
+                          GError **error);
+
+bool filter_accepts_thread(const struct filter *filter, uint32_t pid, uint32_t tid);
+bool filter_accepts_time(const struct filter *filter, uint64_t time, uint64_t first_sample_time);
+
+/* Whether the source's periods are nanoseconds of CPU time. */
+bool source_is_clock(const struct event_source *source);

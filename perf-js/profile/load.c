@@ -1,0 +1,203 @@
+#include "profile/load.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "code/machine.h"
+#include "profile/thread_table.h"
+#include "unwind/unwinder.h"
+
+#define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
+
+struct loader {
+    const struct filter *filter;
+    struct profile *profile;
+    struct perfdata *data;
+    size_t source;
+
+    struct machine *machine;
+    struct site_table *sites;
+    struct unwinder *unwinder;
+    struct stack_builder *stacks;
+    struct thread_table *threads;
+    struct chain chain;
+
+    GPtrArray *images_without_log; /* that were running an engine when they were sampled */
+    uint64_t first_sample_time;
+    uint64_t sample_count;
+    uint64_t total_weight;
+};
+
+static void note_engine(struct loader *loader, struct image *image, struct thread *thread)
+{
+    const struct runtime *runtime = image_runtime(image);
+    GPtrArray *suspects = loader->images_without_log;
+
+    if (stack_builder_take_engine_sighting(loader->stacks) && !runtime &&
+        (!suspects->len || g_ptr_array_index(suspects, suspects->len - 1) != image))
+        g_ptr_array_add(suspects, image);
+
+    if (!runtime)
+        return;
+
+    if (thread->context_index < 0)
+        thread->context_index = image_isolate_index(image, thread->tid);
+    if (!loader->profile->engine && *runtime->name) {
+        g_autofree char *engine = g_strdup_printf("%s %s", runtime->name, runtime->version);
+
+        loader->profile->engine = g_intern_string(engine);
+    }
+}
+
+static uint32_t build_stack(struct loader *loader, struct image *image,
+                            const struct sample_event *sample, struct live_thread *live)
+{
+    struct bytes kernel_chain = sample->kernel_chain;
+
+    unwinder_unwind(loader->unwinder, image, sample, &loader->chain);
+    uint32_t stack = stack_builder_add_user(loader->stacks, image, &loader->chain, &live->memory);
+
+    if (sample->in_kernel && !kernel_chain.size)
+        kernel_chain = (struct bytes){(const uint8_t *)&sample->ip, sizeof sample->ip};
+    return stack_builder_add_kernel(loader->stacks, machine_kernel_image(loader->machine),
+                                    kernel_chain, stack);
+}
+
+static void add_sample(struct loader *loader, const struct event *event)
+{
+    g_array_index(loader->profile->events, struct event_count, event->sample.source).samples++;
+    if (!loader->first_sample_time)
+        loader->first_sample_time = event->time;
+
+    if (event->sample.source != loader->source ||
+        !filter_accepts_thread(loader->filter, event->pid, event->tid) ||
+        !filter_accepts_time(loader->filter, event->time, loader->first_sample_time))
+        return;
+
+    struct image *image = machine_image(loader->machine, event->pid, event->time);
+    struct live_thread *live = thread_table_use(loader->threads, event->pid, event->tid);
+    struct sample sample = {
+        .time = event->time,
+        .weight = event->sample.period,
+        .stack = build_stack(loader, image, &event->sample, live),
+    };
+
+    g_array_append_val(live->thread->samples, sample);
+    note_engine(loader, image, live->thread);
+    loader->sample_count++;
+    loader->total_weight += sample.weight;
+}
+
+static void apply_event(struct loader *loader, const struct event *event)
+{
+    switch (event->type) {
+    case EVENT_SAMPLE:
+        add_sample(loader, event);
+        break;
+    case EVENT_LOST:
+        loader->profile->lost += event->lost.count;
+        break;
+    case EVENT_THROTTLE:
+        loader->profile->throttled++;
+        break;
+    default:
+        machine_apply(loader->machine, event);
+        thread_table_apply(loader->threads, event);
+    }
+}
+
+static void describe_recording(struct loader *loader)
+{
+    struct profile *profile = loader->profile;
+    const struct event_source *chosen = perfdata_source(loader->data, loader->source);
+    const char *command_line = perfdata_info(loader->data)->command_line;
+
+    for (size_t i = 0; i < perfdata_source_count(loader->data); i++) {
+        const char *name = perfdata_source(loader->data, i)->name;
+        struct event_count event = {.name = text_intern(bytes_of_string(name))};
+
+        g_array_append_val(profile->events, event);
+    }
+
+    profile->event = g_array_index(profile->events, struct event_count, loader->source).name;
+    profile->weight_is_time = source_is_clock(chosen);
+    if (chosen->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+        profile->stack_source = STACKS_FRAME_POINTERS;
+
+    const char *command = command_line ? strstr(command_line, " -- ") : NULL;
+    if (command)
+        profile->command = text_intern(bytes_of_string(command + strlen(" -- ")));
+}
+
+static void measure_interval(struct loader *loader)
+{
+    const struct perf_event_attr *attr = &perfdata_source(loader->data, loader->source)->attr;
+
+    if (loader->profile->weight_is_time && loader->sample_count)
+        loader->profile->interval_ns = loader->total_weight / loader->sample_count;
+    else if (attr->freq && attr->sample_freq && attr->type == PERF_TYPE_HARDWARE)
+        loader->profile->interval_ns = NANOSECONDS_PER_SECOND / attr->sample_freq;
+}
+
+/* An engine runs a little before the agent attaches, so this can only be told at the end. */
+static void warn_of_missing_agent(const struct loader *loader)
+{
+    for (guint i = 0; i < loader->images_without_log->len; i++) {
+        const struct image *image = g_ptr_array_index(loader->images_without_log, i);
+
+        if (!image_log_id(image))
+            warnings_add(loader->profile->warnings,
+                         "process %u ran JavaScript without the agent, so its functions have no "
+                         "names. Start it with LD_PRELOAD set to the full path of libperfjs.so",
+                         image_pid(image));
+    }
+}
+
+static bool read_events(struct loader *loader, const struct load_options *options, GError **error)
+{
+    g_autofree char *recording_folder = g_strconcat(options->path, ".jit", NULL);
+    struct log_search search = {options->jit_dir, recording_folder, false};
+    GError *failure = NULL;
+    struct event event;
+
+    loader->machine = machine_new(&search, loader->profile->warnings);
+    loader->sites = site_table_new();
+    loader->unwinder = unwinder_new(loader->sites);
+    loader->stacks = stack_builder_new(loader->profile, loader->sites);
+    loader->threads = thread_table_new(loader->profile);
+    loader->images_without_log = g_ptr_array_new();
+
+    describe_recording(loader);
+    while (perfdata_next(loader->data, &event, &failure))
+        apply_event(loader, &event);
+    measure_interval(loader);
+    warn_of_missing_agent(loader);
+
+    g_free(loader->chain.entries);
+    g_ptr_array_unref(loader->images_without_log);
+    thread_table_free(loader->threads);
+    stack_builder_free(loader->stacks);
+    unwinder_free(loader->unwinder);
+    site_table_free(loader->sites);
+    machine_free(loader->machine);
+
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
+}
+
+struct profile *profile_load(const struct load_options *options, GError **error)
+{
+    struct loader loader = {.filter = &options->filter, .profile = profile_new()};
+
+    loader.data = perfdata_open(options->path, loader.profile->warnings, error);
+
+    bool loaded = loader.data &&
+                  filter_choose_source(loader.filter, loader.data, &loader.source, error) &&
+                  read_events(&loader, options, error);
+
+    if (loader.data)
+        perfdata_free(loader.data);
+    if (!loaded)
+        g_clear_pointer(&loader.profile, profile_free);
+    return loader.profile;
+}

@@ -1,0 +1,147 @@
+/*
+ * The model that every input becomes and every output reads: interned functions, frames and
+ * stacks, and each thread's samples. Its strings are interned too.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "engines/engine.h"
+#include "profile/trie.h"
+
+#define NO_FUNCTION UINT32_MAX
+#define NO_FRAME UINT32_MAX
+
+enum function_kind {
+    FUNCTION_JS,     /* JavaScript or Wasm */
+    FUNCTION_NATIVE, /* all other code: builtins, regular expressions, C++, the kernel */
+    FUNCTION_LABEL,
+};
+
+/* Frames that say what is not known. Each is the number of its function, and of its frame. */
+enum label {
+    LABEL_TRUNCATED,
+    LABEL_CALLER_LOST,
+    LABEL_INTERPRETED,
+    LABEL_UNKNOWN,
+    LABEL_UNKNOWN_KERNEL,
+    LABEL_COUNT,
+};
+
+struct function {
+    enum function_kind kind;
+    const char *name; /* "" if it is anonymous */
+    const char *url;  /* for native code its module, or "" */
+    struct source_position position;
+    uint64_t script_key;
+
+    /* For all but FUNCTION_JS. */
+    enum tier tier;
+    enum code_role role;
+    enum activity activity;
+};
+
+struct frame {
+    uint32_t function;
+    uint32_t inlined_into; /* the function whose code holds it, or NO_FUNCTION */
+    enum tier tier;
+
+    /* As in struct js_location. */
+    struct source_position position;
+    int32_t offset;
+    int32_t end_offset;
+    const char *opcode;
+};
+
+struct sample {
+    uint64_t time;   /* in nanoseconds, on the recording's clock */
+    uint64_t weight; /* its period */
+    uint32_t stack;  /* a node of `stacks`, whose items are frames */
+};
+
+struct thread {
+    uint32_t pid;
+    uint32_t tid;
+    const char *name;
+    int context_index; /* of its isolate, or -1 */
+    uint64_t missed_samples;
+    GArray *samples; /* of struct sample, in time order */
+};
+
+struct event_count {
+    const char *name;
+    uint64_t samples;
+};
+
+/* How the stacks were recorded, which tells how to get better ones. */
+enum stack_source {
+    STACKS_NONE,
+    STACKS_FRAME_POINTERS,
+    STACKS_UNWOUND,
+};
+
+struct profile {
+    GPtrArray *functions; /* of struct function */
+    GPtrArray *frames;    /* of struct frame */
+    struct trie stacks;
+    GPtrArray *threads; /* of struct thread */
+
+    GArray *events;       /* of struct event_count: all in the file, unfiltered */
+    const char *event;    /* the one that the samples are of */
+    bool weight_is_time;  /* weights are nanoseconds */
+    uint64_t interval_ns; /* between samples of a busy thread; 0 if unknown */
+    enum stack_source stack_source;
+    uint64_t lost;
+    uint64_t throttled;
+
+    const char *command; /* that was profiled; may be NULL */
+    const char *engine;  /* with its version; may be NULL */
+    struct warnings *warnings;
+
+    GHashTable *function_numbers;
+    GHashTable *frame_numbers;
+};
+
+struct profile *profile_new(void);
+void profile_free(struct profile *profile);
+
+/* These give the number of an equal one, which they add if need be. */
+uint32_t profile_intern_function(struct profile *profile, const struct function *function);
+uint32_t profile_intern_frame(struct profile *profile, const struct frame *frame);
+
+/* The only frame of a function that has no positions. */
+uint32_t profile_intern_plain_frame(struct profile *profile, const struct function *function);
+
+struct thread *profile_add_thread(struct profile *profile, uint32_t pid, uint32_t tid);
+
+/* Puts the busiest first, for g_ptr_array_sort(). */
+int compare_threads_by_samples(gconstpointer left, gconstpointer right);
+
+static inline const struct function *profile_function(const struct profile *profile,
+                                                      uint32_t number)
+{
+    return g_ptr_array_index(profile->functions, number);
+}
+
+static inline const struct frame *profile_frame(const struct profile *profile, uint32_t number)
+{
+    return g_ptr_array_index(profile->frames, number);
+}
+
+/* The innermost frame of a stack, and the stack without it. */
+static inline uint32_t stack_frame(const struct profile *profile, uint32_t stack)
+{
+    return profile->stacks.nodes[stack].item;
+}
+
+static inline uint32_t stack_parent(const struct profile *profile, uint32_t stack)
+{
+    return profile->stacks.nodes[stack].parent;
+}
+
+static inline const struct sample *thread_sample(const struct thread *thread, size_t index)
+{
+    return &g_array_index(thread->samples, struct sample, index);
+}
+
+/* The name to show, which is never empty. */
+const char *function_name(const struct function *function);

@@ -1,0 +1,75 @@
+#include "unwind/rule_cache.h"
+
+#include "engines/engine.h"
+
+struct cached_rule {
+    struct frame_rule rule;
+    bool is_known;
+};
+
+struct rule_cache {
+    GArray *rules; /* of struct cached_rule, two for each site */
+};
+
+struct rule_cache *rule_cache_new(void)
+{
+    struct rule_cache *cache = g_new(struct rule_cache, 1);
+
+    cache->rules = g_array_new(FALSE, TRUE, sizeof(struct cached_rule));
+    return cache;
+}
+
+void rule_cache_free(struct rule_cache *cache)
+{
+    g_array_unref(cache->rules);
+    g_free(cache);
+}
+
+static struct frame_rule rule_of_kind(enum frame_rule_kind kind)
+{
+    return (struct frame_rule){.kind = kind, .frame_pointer_offset = FRAME_POINTER_UNTOUCHED};
+}
+
+static struct frame_rule native_rule(const struct site *site)
+{
+    Dwarf_CFI *cfi = module_cfi(site->code->module);
+
+    if (!cfi)
+        return rule_of_kind(FRAME_UNKNOWN);
+    return frame_rule_from_cfi(cfi, site->code->module_address + (uint64_t)site->offset);
+}
+
+static struct frame_rule find_rule(const struct site *site, bool is_caller)
+{
+    const struct code_info *info = code_info(site->code);
+    struct bytes instructions = site->code->instructions;
+    size_t offset = (size_t)site->offset + (is_caller ? 1 : 0);
+
+    if (site->code->origin == CODE_BYTECODE)
+        return rule_of_kind(FRAME_UNKNOWN);
+    if (info->role == ROLE_NATIVE)
+        return native_rule(site);
+
+    /* These make no call without a frame, and their returns are too involved to follow. */
+    bool calls_from_frame = info->role == ROLE_FUNCTION || info->role == ROLE_TRAMPOLINE ||
+                            info->role == ROLE_NATIVE_CALL || !instructions.size;
+    if (is_caller && calls_from_frame)
+        return rule_of_kind(FRAME_BUILT);
+
+    if (!instructions.size)
+        return rule_of_kind(FRAME_UNKNOWN);
+    return frame_rule_from_code(instructions, offset);
+}
+
+struct frame_rule rule_cache_find(struct rule_cache *cache, const struct site *site, bool is_caller)
+{
+    guint index = 2 * site->number + (is_caller ? 1 : 0);
+
+    if (index >= cache->rules->len)
+        g_array_set_size(cache->rules, index + 1);
+
+    struct cached_rule *cached = &g_array_index(cache->rules, struct cached_rule, index);
+    if (!cached->is_known)
+        *cached = (struct cached_rule){find_rule(site, is_caller), true};
+    return cached->rule;
+}
