@@ -2,11 +2,8 @@
 
 #include <zstd.h>
 
-/*
- * Real recordings shrink 10 to 30 times. Even a 64 KB sample that differs from the last in its
- * time alone takes several bytes.
- */
-#define MAX_EXPANSION 10000
+/* Most recordings shrink 10 to 30 times, and 64 KB stack dumps of an empty loop 2,500 times. */
+#define MAX_EXPANSION 5000
 #define EXPANSION_ALLOWANCE (64 << 20)
 
 struct decompressor {

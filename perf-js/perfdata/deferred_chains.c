@@ -5,15 +5,20 @@
 /* The deferred unwinder ignores sample_max_stack. It fills one page, less a two-word header. */
 #define MAX_DEFERRED_ENTRIES 510
 
+/* Real recordings hold a few kilobytes for each thread, and for each record that is waiting. */
+#define MAX_HELD_SIZE (1 << 30)
+#define CHAIN_OVERHEAD 128
+
 struct deferred_chains {
     GHashTable *by_cookie; /* of GBytes */
     /* A sample can come just after its chain, so each thread's last chain is kept. */
     GHashTable *last_cookie_by_tid;
+    size_t held_size;
 };
 
 struct deferred_chains *deferred_chains_new(void)
 {
-    struct deferred_chains *chains = g_new(struct deferred_chains, 1);
+    struct deferred_chains *chains = g_new0(struct deferred_chains, 1);
 
     chains->by_cookie = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
     chains->last_cookie_by_tid = g_hash_table_new(NULL, NULL);
@@ -33,15 +38,18 @@ bool deferred_chains_add(struct deferred_chains *chains, const struct record *re
     void *cookie = GSIZE_TO_POINTER(reader_u64(&reader));
     struct bytes chain = reader_array(&reader, reader_u64(&reader), sizeof(uint64_t));
 
-    if (reader.failed)
+    if (reader.failed || chains->held_size > MAX_HELD_SIZE)
         return false;
 
     if (bytes_u64(chain, 0) == (uint64_t)PERF_CONTEXT_USER)
         chain = bytes_slice(chain, sizeof(uint64_t), chain.size - sizeof(uint64_t));
 
     /* Each event that asked gets a record of the same chain, and the first may be in use. */
-    if (!g_hash_table_contains(chains->by_cookie, cookie))
-        g_hash_table_insert(chains->by_cookie, cookie, g_bytes_new(chain.data, chain.size));
+    if (g_hash_table_contains(chains->by_cookie, cookie))
+        return true;
+
+    g_hash_table_insert(chains->by_cookie, cookie, g_bytes_new(chain.data, chain.size));
+    chains->held_size += chain.size + CHAIN_OVERHEAD;
     return true;
 }
 
@@ -72,8 +80,13 @@ void deferred_chains_pass(struct deferred_chains *chains, uint32_t tid, const st
 void deferred_chains_end_thread(struct deferred_chains *chains, uint32_t tid)
 {
     void *cookie = NULL;
+    void *chain = NULL;
 
-    if (g_hash_table_steal_extended(chains->last_cookie_by_tid, GUINT_TO_POINTER(tid), NULL,
-                                    &cookie))
-        g_hash_table_remove(chains->by_cookie, cookie);
+    if (!g_hash_table_steal_extended(chains->last_cookie_by_tid, GUINT_TO_POINTER(tid), NULL,
+                                     &cookie) ||
+        !g_hash_table_steal_extended(chains->by_cookie, cookie, NULL, &chain))
+        return;
+
+    chains->held_size -= g_bytes_get_size(chain) + CHAIN_OVERHEAD;
+    g_bytes_unref(chain);
 }

@@ -56,6 +56,7 @@ enum perf_extra_record_type {
     RECORD_EVENT_UPDATE = 78,   /* a kind, an id and a value */
     RECORD_FEATURE = 80,        /* a 64-bit perf_feature and its content */
     RECORD_COMPRESSED = 81,     /* the next piece of one zstd stream of records */
+    RECORD_FINISHED_INIT = 82,  /* the state before the recording has been told */
     RECORD_COMPRESSED2 = 83,    /* the same, between its 64-bit size and padding */
 };
 

@@ -75,6 +75,24 @@ static bool add_thread_files(struct perfdata *data, const char *header_path, GEr
     }
 }
 
+static void warn_of_limited_forms(struct perfdata *data)
+{
+    for (size_t i = 0; i < perfdata_source_count(data); i++) {
+        const struct perf_event_attr *attr = &perfdata_source(data, i)->attr;
+
+        if (!(attr->sample_type & PERF_SAMPLE_TIME))
+            warnings_add(data->warnings,
+                         "%s has no timestamps, so code that shared an address cannot be told "
+                         "apart; record with -T, or without --per-thread",
+                         name_of(data));
+        if (attr->write_backward)
+            warnings_add(data->warnings,
+                         "%s was recorded with --overwrite, which loses older samples and the "
+                         "mappings that name code; record without it",
+                         name_of(data));
+    }
+}
+
 static bool open_files(struct perfdata *data, const char *path, GError **error)
 {
     bool is_folder = !g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_DIR);
@@ -99,6 +117,7 @@ static bool open_files(struct perfdata *data, const char *path, GError **error)
         return false;
 
     data->metadata.is_sealed = true;
+    warn_of_limited_forms(data);
     return perfdata_source_count(data) > 0 ||
            fail(error, "%s is cut short or corrupt: it describes no events; record again",
                 input->name);

@@ -1,6 +1,7 @@
 /*
  * Reads a perf.data as a stream of events in time order. It knows nothing of JavaScript.
- * Memory is bounded by two of perf's rounds, except for files that have no rounds.
+ * Memory is bounded by two of perf's rounds, or in a file without rounds by how far out of order it
+ * is. Only pipe mode without rounds is held whole.
  */
 #pragma once
 

@@ -16,7 +16,12 @@
 
 static size_t count_fields(const struct perf_event_attr *attr, uint64_t fields)
 {
-    return __builtin_popcountll(attr->sample_type & fields);
+    size_t count = 0;
+
+    /* For so few bits this beats the library call that __builtin_popcount() is on plain x86-64. */
+    for (uint64_t left = attr->sample_type & fields; left; left &= left - 1)
+        count++;
+    return count;
 }
 
 static uint64_t trailer_word(const struct perf_event_attr *attr, const struct record *record,

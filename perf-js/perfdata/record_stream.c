@@ -248,6 +248,10 @@ static int take_unpacked(struct record_stream *stream, struct record *record, GE
     for (;;) {
         enum step step = window_take(&stream->unpacked, record);
 
+        /* perf compresses no metadata, whose memory the file's size is thus left to bound. */
+        if (step == STEP_RECORD && record->type >= RECORD_ATTR &&
+            record->type != RECORD_FINISHED_ROUND)
+            continue;
         if (step == STEP_RECORD)
             return 1;
         if (step == STEP_BAD_HEADER) {

@@ -1,5 +1,8 @@
 #include "perfdata/run_queue.h"
 
+#define CACHE_LINE_SIZE 64
+#define PREFETCH_SIZE 192 /* covers a sample up to the start of its call chain */
+
 /* Records that are adjacent in a chunk, and whose times do not decrease. */
 struct run {
     uint64_t time; /* of the record at `next` */
@@ -114,6 +117,17 @@ static uint64_t time_at(const struct run_queue *queue, const uint8_t *start)
     return source == NO_SOURCE ? 0 : record_time(sources_attr(queue->sources, source), &record);
 }
 
+/* A round is larger than the cache, so records have gone cold by the time their turn comes. */
+static void prefetch_after_next(const struct run *run)
+{
+    struct bytes body = record_at(run->next).body;
+    const uint8_t *after = body.data + body.size;
+
+    for (size_t offset = 0; offset < PREFETCH_SIZE && offset < (size_t)(run->end - after);
+         offset += CACHE_LINE_SIZE)
+        __builtin_prefetch(after + offset);
+}
+
 bool run_queue_pop(struct run_queue *queue, uint64_t limit, struct record *record)
 {
     if (queue->spent)
@@ -133,6 +147,7 @@ bool run_queue_pop(struct run_queue *queue, uint64_t limit, struct record *recor
         g_array_remove_index_fast(queue->heap, 0);
     } else {
         run->time = time_at(queue, run->next);
+        prefetch_after_next(run);
     }
 
     sift_down_first(queue);

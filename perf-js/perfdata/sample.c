@@ -3,7 +3,7 @@
 #define WORD sizeof(uint64_t)
 #define NANOSECONDS_PER_SECOND 1000000000
 
-static uint64_t read_if(struct reader *reader, uint64_t is_present)
+static inline uint64_t read_if(struct reader *reader, uint64_t is_present)
 {
     return is_present ? reader_u64(reader) : 0;
 }
