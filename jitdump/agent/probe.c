@@ -5,7 +5,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define SMALLEST_PAGE ((uintptr_t)4096)
 #define KERNEL_SIGSET_SIZE 8
 #define INVALID_HOW (-1)
 
@@ -35,7 +34,6 @@ bool probe_works(void)
 {
     char on_stack = 0;
 
-    /* Linux keeps the lowest pages unmapped. */
     return probe_readable((uintptr_t)&on_stack, 1) && !probe_readable(SMALLEST_PAGE, 1);
 }
 

@@ -8,6 +8,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Access is granted by the page, and Linux keeps the first pages unmapped. */
+#define SMALLEST_PAGE ((uintptr_t)4096)
+
 /* Whether probe_readable() tells the truth here. An emulated kernel may answer differently. */
 bool probe_works(void);
 

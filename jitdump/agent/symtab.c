@@ -59,7 +59,7 @@ static bool read_section(const struct search *search, const Elf64_Ehdr *header, 
     return read_at(search, section, sizeof *section, header->e_shoff + index * sizeof *section);
 }
 
-static bool find_sections(struct search *search)
+static bool find_sections(struct search *search, uint32_t type)
 {
     Elf64_Ehdr header;
 
@@ -70,7 +70,7 @@ static bool find_sections(struct search *search)
     for (size_t i = header.e_shnum; i-- > 0;) {
         if (!read_section(search, &header, i, &search->symbols))
             return false;
-        if (search->symbols.sh_type == SHT_SYMTAB)
+        if (search->symbols.sh_type == type)
             return read_section(search, &header, search->symbols.sh_link, &search->names);
     }
 
@@ -139,7 +139,7 @@ static void scan(struct search *search)
     free(symbols);
 }
 
-void symtab_find(const void *address, const struct symtab_query *queries, size_t count)
+bool symtab_find(const void *address, const struct symtab_query *queries, size_t count)
 {
     struct search search = {
         .address = address,
@@ -153,13 +153,26 @@ void symtab_find(const void *address, const struct symtab_query *queries, size_t
         search.min_size = MIN(search.min_size, queries[i].min_count * queries[i].element_size);
 
     if (!dl_iterate_phdr(match_binary, &search))
-        return;
+        return false;
 
     search.fd = open(search.path, O_RDONLY | O_CLOEXEC);
     if (search.fd < 0)
-        return;
+        return false;
 
-    if (find_sections(&search))
+    bool has_symtab = find_sections(&search, SHT_SYMTAB);
+    if (has_symtab || find_sections(&search, SHT_DYNSYM))
         scan(&search);
+
     close(search.fd);
+    return has_symtab;
+}
+
+void *symtab_find_export(const char *name)
+{
+    void *address = dlsym(RTLD_DEFAULT, name);
+
+    /* The program must not see our error. */
+    if (!address)
+        dlerror();
+    return address;
 }

@@ -1,4 +1,4 @@
-/* Finds data that a loaded binary does not export, in the .symtab of its file. */
+/* Finds arrays in a loaded binary, exported or not, through the symbol table in its file. */
 #pragma once
 
 #include <stddef.h>
@@ -16,5 +16,11 @@ struct symtab_query {
     struct span *result; /* readable memory; left alone if the array is not found */
 };
 
-/* Answers all queries in one pass over the binary that holds `address`. Results start empty. */
-void symtab_find(const void *address, const struct symtab_query *queries, size_t count);
+/*
+ * Answers all queries in one pass over the binary that holds `address`. Results must start empty.
+ * Returns false if the binary is stripped or unreadable; exported arrays may still have been found.
+ */
+bool symtab_find(const void *address, const struct symtab_query *queries, size_t count);
+
+/* Returns the address of a symbol that any loaded binary exports, or NULL. */
+void *symtab_find_export(const char *name);

@@ -51,7 +51,10 @@ static void start_process(void)
     if (!log_open(&settings, &engine))
         return;
 
-    struct v8_internals internals = problem ? (struct v8_internals){0} : internals_find();
+    struct v8_internals internals = internals_find();
+    if (problem)
+        internals = (struct v8_internals){.is_stripped = internals.is_stripped};
+
     if (!log_lock())
         return;
 
@@ -60,8 +63,11 @@ static void start_process(void)
                  "interpreted callers are missing, because %s.",
                  problem);
 
-    event_options.builtins = !opcodes_log(&internals);
-    event_options.existing_code = settings.recording || event_options.builtins;
+    bool has_opcodes = opcodes_log(&internals);
+    event_options = (struct event_options){
+        .existing_code = settings.recording || internals.is_stripped || !has_opcodes,
+        .builtins = internals.is_stripped,
+    };
 
     if (!problem && !settings.recording) {
         problem = trampolines_enable(&internals);

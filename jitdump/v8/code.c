@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "agent/probe.h"
 #include "agent/records.h"
 #include "v8/layout.h"
 
@@ -10,7 +11,6 @@
 #define TURBOFAN_AFTER_BASELINE 2
 
 #define WRAPPER_FUNCTION_OFFSET 8
-#define SMALLEST_PAGE 4096U
 
 /* V8's InliningPosition. */
 struct inlining_position {

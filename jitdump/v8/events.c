@@ -4,7 +4,6 @@
 #include "agent/log.h"
 #include "agent/records.h"
 #include "v8/code.h"
-#include "v8/layout.h"
 #include "v8/opcodes.h"
 
 #define BUILTIN_PREFIX "Builtin:"
@@ -23,12 +22,12 @@ static void log_other_code(struct span name, struct span instructions)
 {
     bool is_handler = span_starts_with(name, HANDLER_PREFIX);
 
-    if ((is_handler || span_starts_with(name, BUILTIN_PREFIX)) && !this_isolate.logs_builtins)
-        return;
-
     if (is_handler)
         opcodes_add_handler((struct span){(const char *)name.data + strlen(HANDLER_PREFIX),
                                           name.size - strlen(HANDLER_PREFIX)});
+
+    if ((is_handler || span_starts_with(name, BUILTIN_PREFIX)) && !this_isolate.logs_builtins)
+        return;
 
     record_code(&(struct code_description){.name = name, .instructions = instructions});
 }

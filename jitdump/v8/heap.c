@@ -50,11 +50,17 @@ struct span heap_memory(const struct heap_reader *reader, uintptr_t address, siz
     return (struct span){(const void *)address, size};
 }
 
+/* A weak reference that has been cleared points to address 0. */
+static bool is_object(tagged value)
+{
+    return (value & TAG_MASK) == HEAP_OBJECT_TAG && value >= SMALLEST_PAGE;
+}
+
 static uint64_t read_field(const struct heap_reader *reader, tagged object, int offset, size_t size)
 {
     uint64_t value = 0;
 
-    if ((object & TAG_MASK) != HEAP_OBJECT_TAG)
+    if (!is_object(object))
         return 0;
 
     struct span field = heap_memory(reader, object - HEAP_OBJECT_TAG + (uintptr_t)offset, size);
@@ -75,7 +81,7 @@ uint32_t heap_field32(const struct heap_reader *reader, tagged object, int offse
 
 static int type_in_map(const struct heap_reader *reader, tagged map)
 {
-    if ((map & TAG_MASK) != HEAP_OBJECT_TAG)
+    if (!is_object(map))
         return HEAP_NO_TYPE;
     return (int)read_field(reader, map, v8_layout.map_instance_type, sizeof(uint16_t));
 }

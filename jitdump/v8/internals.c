@@ -5,7 +5,6 @@
 #include "v8/api.h"
 
 #define MAX_STRING_SIZE 128U
-#define SMALLEST_PAGE 4096U
 
 struct v8_internals internals_find(void)
 {
@@ -36,7 +35,8 @@ struct v8_internals internals_find(void)
         },
     };
 
-    symtab_find(v8_get_version(), queries, sizeof queries / sizeof *queries);
+    internals.is_stripped =
+        !symtab_find(v8_get_version(), queries, sizeof queries / sizeof *queries);
     return internals;
 }
 
@@ -48,7 +48,7 @@ struct span internals_string(const char *text)
     uintptr_t first = (uintptr_t)text / SMALLEST_PAGE;
     uintptr_t last = ((uintptr_t)text + MAX_STRING_SIZE - 1) / SMALLEST_PAGE;
 
-    if (!text || first != readable_page || last != readable_page || !readable_page) {
+    if (first != readable_page || last != readable_page || !readable_page) {
         if (!probe_readable((uintptr_t)text, MAX_STRING_SIZE))
             return (struct span){0};
         readable_page = last;

@@ -24,6 +24,7 @@ struct v8_flag {
 
 /* An array that was not found is empty. */
 struct v8_internals {
+    bool is_stripped;
     struct span builtins;       /* struct v8_builtin */
     struct span flags;          /* struct v8_flag */
     struct span bytecode_sizes; /* a row of bytes for each operand width */

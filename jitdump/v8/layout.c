@@ -1,10 +1,11 @@
 #include "v8/layout.h"
 
-#include <dlfcn.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "agent/symtab.h"
 
 #define VERSION(major, minor) ((major)*100 + (minor))
 #define FIRST_UNKNOWN_VERSION VERSION(15, 0)
@@ -96,12 +97,7 @@ static const int *find_constant(const char *name)
     char symbol[TEXT_SIZE];
 
     snprintf(symbol, sizeof symbol, "v8dbg_%s", name);
-    const int *value = dlsym(RTLD_DEFAULT, symbol);
-
-    /* The program must not see our error. */
-    if (!value)
-        dlerror();
-    return value;
+    return symtab_find_export(symbol);
 }
 
 static const struct version *find_version(const char *text)

@@ -48,7 +48,7 @@ static void finish(void)
     }
 
     if (!sizes.size)
-        log_note("The sizes of bytecodes are missing, because this V8's binary is stripped.");
+        log_note("The sizes of bytecodes are missing, because V8's table of them was not found.");
     record_opcodes((struct span){names, names_size}, sizes);
 }
 

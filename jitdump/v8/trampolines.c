@@ -1,9 +1,13 @@
 #include "v8/trampolines.h"
 
+#include <stdio.h>
+
 #include "agent/probe.h"
+#include "agent/symtab.h"
 #include "v8/api.h"
 
 #define BOOLEAN_FLAG 0
+#define SYMBOL_SIZE 128
 
 static bool builds_snapshot;
 
@@ -40,7 +44,11 @@ static bool *find_flag(const struct v8_internals *internals, const char *name)
             return probe_readable((uintptr_t)flag->value, sizeof(bool)) ? flag->value : NULL;
     }
 
-    return NULL;
+    /* V8 10 exports each flag, which helps when the binary is stripped. */
+    char symbol[SYMBOL_SIZE];
+    snprintf(symbol, sizeof symbol, "_ZN2v88internal%zuFLAG_%sE", strlen("FLAG_") + strlen(name),
+             name);
+    return symtab_find_export(symbol);
 }
 
 const char *trampolines_enable(const struct v8_internals *internals)
