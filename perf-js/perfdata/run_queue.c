@@ -117,17 +117,6 @@ static uint64_t time_at(const struct run_queue *queue, const uint8_t *start)
     return source == NO_SOURCE ? 0 : record_time(sources_attr(queue->sources, source), &record);
 }
 
-/* A round is larger than the cache, so records have gone cold by the time their turn comes. */
-static void prefetch_after_next(const struct run *run)
-{
-    struct bytes body = record_at(run->next).body;
-    const uint8_t *after = body.data + body.size;
-
-    for (size_t offset = 0; offset < PREFETCH_SIZE && offset < (size_t)(run->end - after);
-         offset += CACHE_LINE_SIZE)
-        __builtin_prefetch(after + offset);
-}
-
 bool run_queue_pop(struct run_queue *queue, uint64_t limit, struct record *record)
 {
     if (queue->spent)
@@ -147,7 +136,12 @@ bool run_queue_pop(struct run_queue *queue, uint64_t limit, struct record *recor
         g_array_remove_index_fast(queue->heap, 0);
     } else {
         run->time = time_at(queue, run->next);
-        prefetch_after_next(run);
+
+        /* A round is larger than the cache, so records have gone cold when their turn comes. */
+        struct bytes body = record_at(run->next).body;
+        uintptr_t after = (uintptr_t)(body.data + body.size);
+        for (size_t offset = 0; offset < PREFETCH_SIZE; offset += CACHE_LINE_SIZE)
+            __builtin_prefetch((const void *)(after + offset));
     }
 
     sift_down_first(queue);
