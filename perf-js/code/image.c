@@ -14,6 +14,9 @@
  */
 #define LOOKAHEAD_NS 100000
 
+/* How much older than the one before it a marker may be. */
+#define MARKER_DISORDER_NS UINT64_C(3600000000000)
+
 struct image {
     uint32_t pid;
     uint32_t epoch;
@@ -105,8 +108,12 @@ void image_see_marker(struct image *image, const struct marker *marker, uint64_t
     if (!image->log)
         return;
 
-    /* The marker has only the low bits of its time, and is less than one wrap after the last. */
-    uint64_t earlier = MAX(image->marker_time, side_log_header(image->log)->time);
+    /* A marker has only the low bits of its time, and a process can be older than they span. */
+    uint64_t near = MAX(image->marker_time, side_log_header(image->log)->time);
+    if (!image->marker_time)
+        side_log_find_marker(image->log, marker->time, &near);
+
+    uint64_t earlier = near - MIN(near, MARKER_DISORDER_NS);
     image->marker_time = earlier + ((marker->time - earlier) & CLOCK_MARKER_TIME_MASK);
 
     if (time) {

@@ -413,6 +413,22 @@ const struct side_log_header *side_log_header(const struct side_log *log)
     return &log->header;
 }
 
+void side_log_find_marker(struct side_log *log, uint64_t low_bits, uint64_t *time)
+{
+    struct side_record record;
+
+    for (uint64_t offset = log->header.size;; offset += record.size) {
+        struct reader reader = reader_of(mapped_file_slice(&log->file, offset, sizeof record));
+
+        if (!reader_copy(&reader, &record, sizeof record) || record.size < sizeof record)
+            return;
+        if (record.type == SIDE_MARKER && (record.time & CLOCK_MARKER_TIME_MASK) == low_bits) {
+            *time = record.time;
+            return;
+        }
+    }
+}
+
 const struct runtime *side_log_runtime(const struct side_log *log)
 {
     return &log->runtime;

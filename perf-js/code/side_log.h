@@ -17,5 +17,8 @@ struct feed *side_log_feed(struct side_log *log);
 
 const struct side_log_header *side_log_header(const struct side_log *log);
 
+/* Sets `time` to that of the first marker with these low bits, if the log has one. */
+void side_log_find_marker(struct side_log *log, uint64_t low_bits, uint64_t *time);
+
 /* Its fields are filled in as the log is read, before the first code. */
 const struct runtime *side_log_runtime(const struct side_log *log);

@@ -53,6 +53,9 @@ struct code_info {
     const char *remark; /* the location's opcode, where the code has no bytecode */
     const char *opcode; /* the one that a handler runs */
 
+    /* It runs in the frame of the code that called it, which its instructions do not show. */
+    bool borrows_frame;
+
     void *tables; /* decoded by the engine on first use */
     GDestroyNotify free_tables;
 };

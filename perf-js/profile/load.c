@@ -120,7 +120,9 @@ static void describe_recording(struct loader *loader)
 
     profile->event = g_array_index(profile->events, struct event_count, loader->source).name;
     profile->weight_is_time = source_is_clock(chosen);
-    if (chosen->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+    if (chosen->attr.sample_type & PERF_SAMPLE_STACK_USER)
+        profile->stack_source = STACKS_UNWOUND;
+    else if (chosen->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
         profile->stack_source = STACKS_FRAME_POINTERS;
 
     const char *command = command_line ? strstr(command_line, " -- ") : NULL;

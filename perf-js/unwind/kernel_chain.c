@@ -16,18 +16,6 @@ static bool has_frame(const struct walk *walk, const struct step *step)
     return step_rule(walk, step).kind == FRAME_BUILT;
 }
 
-/* Whether the frame that is missing between two entries can be JavaScript. */
-static bool may_hide_function(const struct step *inner, const struct step *outer)
-{
-    if (!inner->info)
-        return false;
-    if (!outer->info)
-        return inner->info->role != ROLE_NATIVE;
-
-    /* Native code enters JavaScript through a stub that has a frame, and so is never hidden. */
-    return outer->info->role != ROLE_NATIVE && outer->info->role != ROLE_NATIVE_CALL;
-}
-
 /* A handler without a frame hides the interpreted frame, which its registers can stand in for. */
 static void add_hidden_interpreted_frame(struct walk *walk, const struct step *handler)
 {
@@ -40,17 +28,12 @@ static void add_hidden_interpreted_frame(struct walk *walk, const struct step *h
 
 static void add_innermost_trampoline(struct walk *walk, const struct step *trampoline)
 {
-    bool is_framed = has_frame(walk, trampoline);
-    uint64_t bytecode = walk_find_bytecode(walk, NULL, trampoline, 0);
-
     chain_add(walk->chain, trampoline->address);
-    if (bytecode)
-        chain_add(walk->chain, bytecode + 1);
-    else if (is_framed && !trampoline->info->has_function)
-        chain_add(walk->chain, CHAIN_INTERPRETED);
 
-    if (!is_framed)
+    if (!has_frame(walk, trampoline))
         chain_add(walk->chain, CHAIN_CALLER_LOST);
+    else if (!trampoline->info->has_function)
+        chain_add(walk->chain, CHAIN_INTERPRETED);
 }
 
 /* Copies the entries down to the first JavaScript frame, and gives the index of the next. */

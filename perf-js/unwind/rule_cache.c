@@ -32,8 +32,12 @@ static struct frame_rule rule_of_kind(enum frame_rule_kind kind)
 
 static struct frame_rule native_rule(const struct site *site)
 {
+    const char *name = code_info(site->code)->name;
     Dwarf_CFI *cfi = module_cfi(site->code->module);
 
+    /* The dynamic loader's entry point has no call-frame information. */
+    if (g_strcmp0(name, "_start") == 0 || g_strcmp0(name, "_dl_start_user") == 0)
+        return rule_of_kind(FRAME_OUTERMOST);
     if (!cfi)
         return rule_of_kind(FRAME_UNKNOWN);
     return frame_rule_from_cfi(cfi, site->code->module_address + (uint64_t)site->offset);
@@ -45,7 +49,7 @@ static struct frame_rule find_rule(const struct site *site, bool is_caller)
     struct bytes instructions = site->code->instructions;
     size_t offset = (size_t)site->offset + (is_caller ? 1 : 0);
 
-    if (site->code->origin == CODE_BYTECODE)
+    if (site->code->origin == CODE_BYTECODE || info->borrows_frame)
         return rule_of_kind(FRAME_UNKNOWN);
     if (info->role == ROLE_NATIVE)
         return native_rule(site);

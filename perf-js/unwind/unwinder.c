@@ -1,6 +1,7 @@
 #include "unwind/unwinder.h"
 
 #include "unwind/kernel_chain.h"
+#include "unwind/stack_walk.h"
 
 struct unwinder {
     struct site_table *sites;
@@ -37,5 +38,6 @@ void unwinder_unwind(struct unwinder *unwinder, struct image *image,
     };
 
     chain->count = 0;
-    kernel_chain_repair(&walk, sample);
+    if (!stack_walk(&walk))
+        kernel_chain_repair(&walk, sample);
 }

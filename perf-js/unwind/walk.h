@@ -41,6 +41,18 @@ static inline struct frame_rule step_rule(const struct walk *walk, const struct 
     return rule_cache_find(walk->rules, step->site, !step->is_innermost);
 }
 
+/* Whether a frame that is missing between two steps can be JavaScript. */
+static inline bool may_hide_function(const struct step *inner, const struct step *outer)
+{
+    if (!inner->info)
+        return false;
+    if (!outer->info)
+        return inner->info->role != ROLE_NATIVE;
+
+    /* Native code enters JavaScript through a stub that has a frame, and so is never hidden. */
+    return outer->info->role != ROLE_NATIVE && outer->info->role != ROLE_NATIVE_CALL;
+}
+
 /*
  * Asks the engine for the address of an interpreted frame's bytecode. Either step may be NULL, and
  * so may the frame pointer be 0, as struct interpreted_frame describes.

@@ -101,6 +101,10 @@ static void describe_builtin(struct bytes name, bool is_handler, struct code_inf
 
     if (info->role == ROLE_HANDLER || info->role == ROLE_TRAMPOLINE)
         info->tier = TIER_IGNITION;
+
+    info->borrows_frame = text_take_prefix(&name, "DeoptimizationEntry") ||
+                          text_take_prefix(&name, "InterpreterEnterAt") ||
+                          text_take_prefix(&name, "BaselineOrInterpreterEnterAt");
 }
 
 bool v8_describe_symbol(struct bytes name, struct code_info *info)
