@@ -20,6 +20,34 @@ static void cut_clone_suffix(char *name)
     }
 }
 
+/*
+ * libiberty gives up on very long names and on newer parts of C++, such as constraints. Those lie
+ * in template arguments, so the name up to the first of them still reads, and says enough.
+ */
+static char *demangle_up_to_template(const char *name)
+{
+    if (!g_str_has_prefix(name, "_ZN"))
+        return NULL;
+
+    const char *end = name + strlen("_ZN");
+
+    end += *end == 'K' ? 1 : 0;
+    end += g_str_has_prefix(end, "St") ? 2 : 0;
+    while (g_ascii_isdigit(*end)) {
+        char *identifier = NULL;
+        guint64 length = g_ascii_strtoull(end, &identifier, 10);
+
+        end = identifier + strnlen(identifier, length);
+    }
+
+    g_autofree char *start = g_strdup_printf("%.*sE", (int)(end - name), name);
+    char *readable = cplus_demangle(start, DMGL_AUTO);
+    char *result = readable ? g_strconcat(readable, "<…>", NULL) : NULL;
+
+    free(readable);
+    return result;
+}
+
 char *demangle(const char *symbol_name)
 {
     /* What follows '@' is a symbol version, which is noise, or the mark of a PLT entry. */
@@ -28,11 +56,12 @@ char *demangle(const char *symbol_name)
     g_autofree char *bare = g_strndup(symbol_name, length ? length : strlen(symbol_name));
 
     char *readable = cplus_demangle(bare, DMGL_AUTO);
+    g_autofree char *partial = readable ? NULL : demangle_up_to_template(bare);
 
-    if (!readable)
-        cut_clone_suffix(bare);
+    cut_clone_suffix(bare);
 
-    char *name = g_strconcat(readable ? readable : bare, is_plt_entry ? "@plt" : "", NULL);
+    const char *best = readable ? readable : partial ? partial : bare;
+    char *name = g_strconcat(best, is_plt_entry ? "@plt" : "", NULL);
 
     free(readable);
     return name;

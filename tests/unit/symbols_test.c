@@ -302,6 +302,7 @@ static void demangles(G_GNUC_UNUSED void **state)
         {"_Znwm@plt", "operator new@plt"},
         {"memcpy@@GLIBC_2.14", "memcpy"},
         {"inflate_fast.constprop.0", "inflate_fast"},
+        {"_ZN2v84Heap3RunITkNS_5PhaseEQ!EEEvv", "v8::Heap::Run<…>"},
         {"_Z", "_Z"},
         {"f", "f"},
         {"", ""},
