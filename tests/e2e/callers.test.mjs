@@ -20,7 +20,7 @@ const skip = whyNoPerf();
 const program = workload('hot-bytecode.js');
 
 describeEachNode('callers under plain -g', (node) => {
-  // The work is in a frameless bytecode handler or builtin, so the kernel skips its caller's frame.
+  // The work is in a bytecode handler or a builtin. If that has no frame, perf skips its caller.
   for (const tier of ['Ignition', 'Sparkplug']) {
     describe(`in ${tier}`, () => {
       const recording = shared(() =>
@@ -39,12 +39,22 @@ describeEachNode('callers under plain -g', (node) => {
         assertAtMost(self('sumByCalls'), 0.1, samples, 'sumByCalls');
       });
 
-      it('counts such a sample as callerLost, and says how to recover it', { skip }, () => {
-        const { quality, samples } = recording().json;
+      if (tier === 'Sparkplug') {
+        it('counts such a sample as callerLost, and says how to recover it', { skip }, () => {
+          const { quality, samples } = recording().json;
 
-        assertAtLeast(quality.callerLost, 0.4, samples, 'callerLost');
-        assert.match(recording().report().stdout, /--call-graph|--user-regs|perf-js record/);
-      });
+          assertAtLeast(quality.callerLost, 0.4, samples, 'callerLost');
+          assert.match(recording().report().stdout, /--call-graph|--user-regs|perf-js record/);
+        });
+      } else {
+        it('finds the bytecode by its handler, which here has a frame', { skip }, () => {
+          const { bytecodes, samples } = recording().json;
+          const hot = bytecodes.filter((row) => row.opcode === 'Mod' && row.url === program);
+
+          assert.deepEqual(hot.map((row) => row.function).sort(), ['remainder', 'sumInLoop']);
+          assertAtLeast(sum(hot, 'samples'), 0.4, samples, 'Mod');
+        });
+      }
 
       it('names the callers above it', { skip }, () => {
         const stacks = stacksThrough(recording().folded(), 'repeatFor');
@@ -55,6 +65,56 @@ describeEachNode('callers under plain -g', (node) => {
 
         assertAtLeast(sum(stacks, 'count'), 0.6, recording().json.samples, 'under repeatFor');
         assertAtLeast(sum(named, 'count'), 0.9, sum(stacks, 'count'), 'named from there down');
+      });
+    });
+  }
+});
+
+const CALL_CHAIN = ['repeatFor', 'first', 'second', 'third'];
+
+/** Whether the stack follows the chain of calls.js, with a label for each frame that it leaves out. */
+function followsCallChain({ frames }) {
+  const start = frames.findIndex((frame) => isFunction(frame, CALL_CHAIN[0]));
+  let depth = 0;
+
+  for (const frame of frames.slice(start)) {
+    const index = CALL_CHAIN.findIndex((name) => isFunction(frame, name));
+
+    if (index >= 0 && index !== depth) return false;
+    if (index >= 0 || frame === '(caller lost)' || frame === '(interpreted)') depth++;
+  }
+  return true;
+}
+
+describeEachNode('a program that does nothing but call', (node) => {
+  for (const [tier, flags] of Object.entries(node.tierFlags)) {
+    describe(`in ${tier}`, () => {
+      const noInlining = tier === 'Maglev' ? '--no-maglev-inlining' : '--no-turbo-inlining';
+      const stacks = shared(() =>
+        stacksThrough(
+          record([node.path, ...flags, noInlining, workload('calls.js')]).folded(),
+          'repeatFor',
+        ),
+      );
+
+      it('has no frame repeated, or skipped without a label', { skip }, () => {
+        const wrong = stacks().filter((stack) => !followsCallChain(stack));
+        const example = wrong[0]?.frames.slice(-5).join(';');
+
+        assert.ok(stacksThrough(stacks(), 'third').length > 0);
+        assertAtMost(sum(wrong, 'count'), 0.01, sum(stacks(), 'count'), `stacks like ${example}`);
+      });
+
+      if (tier !== 'Sparkplug') return;
+
+      // `second` jumps to this builtin to return, so no return address names it.
+      it("does not charge a function's return to its caller", { skip }, () => {
+        const returns = stacks().filter(({ frames }) =>
+          frames.at(-1).endsWith('BaselineLeaveFrame'),
+        );
+        const wrong = returns.filter(({ frames }) => isFunction(frames.at(-2), 'first'));
+
+        assertAtMost(sum(wrong, 'count'), 0.1, sum(returns, 'count'), 'returns charged to first');
       });
     });
   }

@@ -19,6 +19,7 @@ import {
 const skip = whyNoPerf();
 
 const JS_TIERS = ['Ignition', 'Sparkplug', 'Maglev', 'TurboFan'];
+const CHARGEABLE = /:\d+$|^\((caller lost|interpreted)\)$/;
 const MAX_STACK = Number(!skip && fs.readFileSync('/proc/sys/kernel/perf_event_max_stack', 'utf8'));
 
 function isInCompiler(row) {
@@ -163,6 +164,24 @@ describeEachNode('the TypeScript compiler', (node) => {
     );
   });
 
+  it("agrees with perf on the samples of V8's own functions", { skip }, () => {
+    const expected = new Map();
+    for (const [name] of perf('script', '-G', '-F', 'ip,sym').matchAll(
+      /(?<=^ *\w+ )v8::[\w:]+$/gm,
+    )) {
+      expected.set(name, (expected.get(name) ?? 0) + 1);
+    }
+
+    // The linker merges identical functions, and either of their names is right.
+    const self = (name) =>
+      sum(
+        recording().json.native.filter((row) => row.name === name),
+        'self',
+      );
+    const agreed = [...expected].filter(([name, count]) => self(name) === count);
+    assertAtLeast(agreed.length, 0.95, expected.size, 'symbols with the same count');
+  });
+
   it('folds every sample, and marks the stacks that the kernel cut', { skip }, () => {
     const { samples, quality } = recording().json;
     const stacks = recording().folded();
@@ -175,11 +194,22 @@ describeEachNode('the TypeScript compiler', (node) => {
     const chains = perf('script', '-F', 'ip', `--max-stack=${MAX_STACK}`).split('\n\n');
     const full = chains.filter((chain) => chain.trim().split('\n').length >= MAX_STACK);
 
+    // Short stacks are marked too, where native code without frame pointers breaks the chain.
+    const isDeepAndMarked = ({ frames }) =>
+      frames[0] === '(truncated)' && frames.length > MAX_STACK / 2;
+    const deep = sum(stacks.filter(isDeepAndMarked), 'count');
+
     assert.equal(sum(stacks, 'count'), samples);
-    assert.equal(quality.truncated, full.length);
+    assert.ok(deep >= full.length && full.length > 0, `${deep} marked, ${full.length} cut`);
+    assertAtMost(deep - full.length, 0.005, samples, 'marked but not cut');
     assert.equal(withFrame('(truncated)'), quality.truncated);
     assert.ok(stacks.every(({ frames }) => frames.lastIndexOf('(truncated)') <= 0));
-    assert.equal(withFrame('(caller lost)'), quality.callerLost);
+
+    // A function that is sampled in its prologue hides its caller too, but keeps its own sample.
+    const lost = stacks.filter(
+      ({ frames }) => frames.findLast((frame) => CHARGEABLE.test(frame)) === '(caller lost)',
+    );
+    assert.equal(sum(lost, 'count'), quality.callerLost);
   });
 
   it('prints tiers, functions and bytecodes as text, cut by --top', { skip }, () => {

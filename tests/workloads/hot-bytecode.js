@@ -38,9 +38,11 @@ const values = Array.from({ length: 100 }, (_, i) =>
   kind === 'bigint' ? 11n ** BigInt(4000 + i) : 1e300 * (i + 1),
 );
 
+const sums = [sumByCalls, sumInLoop];
+
 // One call site for both, so that neither is inlined here.
 function drive() {
-  for (let i = 0; i < 10; i++) (i % 2 ? sumByCalls : sumInLoop)(values, divisor);
+  for (let i = 0; i < 10; i++) sums[i % 2](values, divisor);
 }
 
 repeatFor(Number(ms), drive);
