@@ -9,10 +9,9 @@
 #include <stdint.h>
 
 struct known_object {
-    uint64_t address : 61;
+    uint64_t address : 62;
     bool is_machine_code : 1;
     bool has_name : 1;
-    bool awaits_event : 1; /* logged just before the engine announces it */
     uint32_t id;
     uint32_t fingerprint; /* machine code: its size. Bytecode: chosen by the engine */
 };

@@ -6,9 +6,6 @@
 #include "agent/records.h"
 #include "v8/layout.h"
 
-#define FUNCTION_DATA_OFFSET 8
-#define INTERPRETER_DATA_BYTECODE_OFFSET 8
-
 #define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
 static struct heap_reader positions_reader = {.table = "The source positions of bytecodes"};
@@ -88,68 +85,50 @@ static uint32_t fingerprint(const struct v8_function *function,
     return (uint32_t)hash;
 }
 
-/* Bytecode as it is now, and what the object table has on it. */
-struct sighting {
-    struct bytecode_description bytecode;
-    uint32_t fingerprint;
-    struct known_object *known;
-};
-
-static struct sighting look_up(const struct v8_function *function, struct span bytes)
+static struct bytecode_description describe(const struct v8_function *function, struct span bytes)
 {
-    struct sighting sighting = {
-        .bytecode.script = function->script.id,
-        .bytecode.name = function->name,
-        .bytecode.bytes = bytes,
-        .bytecode.positions = read_positions(bytes),
+    return (struct bytecode_description){
+        .script = function->script.id,
+        .name = function->name,
+        .bytes = bytes,
+        .positions = read_positions(bytes),
     };
-    sighting.fingerprint = fingerprint(function, &sighting.bytecode);
-
-    struct known_object *known = object_table_find((uintptr_t)bytes.data);
-    if (known && !known->is_machine_code && known->fingerprint == sighting.fingerprint)
-        sighting.known = known;
-    return sighting;
 }
 
-static uint32_t log_sighting(const struct sighting *sighting, bool awaits_event)
+static uint32_t log_bytecode(const struct v8_function *function,
+                             const struct bytecode_description *bytecode)
 {
-    uint32_t id = record_bytecode(&sighting->bytecode);
+    uint32_t id = record_bytecode(bytecode);
 
     object_table_put((struct known_object){
-        .address = (uintptr_t)sighting->bytecode.bytes.data,
-        .has_name = sighting->bytecode.name.size > 0,
-        .awaits_event = awaits_event,
+        .address = (uintptr_t)bytecode->bytes.data,
+        .has_name = bytecode->name.size > 0,
         .id = id,
-        .fingerprint = sighting->fingerprint,
+        .fingerprint = fingerprint(function, bytecode),
     });
     return id;
 }
 
-void bytecode_log_event(const struct v8_function *function, struct span bytes)
+uint32_t bytecode_log_event(const struct v8_function *function, struct span bytes)
 {
-    struct sighting sighting = look_up(function, bytes);
+    struct bytecode_description bytecode = describe(function, bytes);
 
-    /* Any other match is flushed bytecode, whose addresses may have had other owners since. */
-    if (sighting.known && sighting.known->awaits_event)
-        sighting.known->awaits_event = false;
-    else
-        log_sighting(&sighting, false);
+    return log_bytecode(function, &bytecode);
 }
 
-uint32_t bytecode_log_function(const struct v8_function *function, bool before_event)
+uint32_t bytecode_log_function(const struct v8_function *function)
 {
     struct span bytes;
 
     if (!read_function_bytecode(function->shared, &bytes))
         return 0;
 
-    struct sighting sighting = look_up(function, bytes);
-    const struct known_object *known = sighting.known;
+    struct bytecode_description bytecode = describe(function, bytes);
+    const struct known_object *known = object_table_find((uintptr_t)bytes.data);
 
-    /* Before its event, the entry may be a predecessor's, and only positions would show that. */
-    bool is_certain = !before_event || sighting.bytecode.positions.size > 0;
-    if (known && is_certain && (known->has_name || function->name.size == 0))
+    if (known && !known->is_machine_code &&
+        known->fingerprint == fingerprint(function, &bytecode) &&
+        (known->has_name || function->name.size == 0))
         return known->id;
-
-    return log_sighting(&sighting, before_event);
+    return log_bytecode(function, &bytecode);
 }

@@ -15,11 +15,8 @@ struct v8_function {
     struct span name; /* empty if it was inlined */
 };
 
-/* Logs bytecode that V8 has announced. */
-void bytecode_log_event(const struct v8_function *function, struct span bytes);
+/* Logs bytecode that V8 has announced, and returns its id. */
+uint32_t bytecode_log_event(const struct v8_function *function, struct span bytes);
 
-/*
- * Returns the id of the function's bytecode, or 0 if it has none, and logs it if need be. V8
- * announces a trampoline before its bytecode: `before_event` says that this may be such a case.
- */
-uint32_t bytecode_log_function(const struct v8_function *function, bool before_event);
+/* Returns the id of the function's bytecode, or 0 if it has none, and logs it if need be. */
+uint32_t bytecode_log_function(const struct v8_function *function);

@@ -10,6 +10,7 @@
 #define MAGLEV_AFTER_BASELINE 1
 #define TURBOFAN_AFTER_BASELINE 2
 
+#define ON_STACK_REPLACEMENT_MARKER 'o'
 #define WRAPPER_FUNCTION_OFFSET 8
 
 /* V8's InliningPosition. */
@@ -20,6 +21,11 @@ struct inlining_position {
 };
 
 static struct heap_reader code_reader = {.table = "The tables of all machine code"};
+
+static struct heap_reader trampoline_reader = {.table = "The names of some interpreted callers"};
+
+/* Trampolines are copies of one builtin. 0 until V8 has announced one. */
+static size_t trampoline_size;
 
 /* By kind, so that one tier's layout can fail alone. */
 static struct heap_reader positions_readers[] = {
@@ -60,13 +66,40 @@ static tagged find_holder(struct span instructions)
     return holder;
 }
 
-/* Whether the name has the marker of a compiler, whose code is never a builtin. */
-static bool is_named_as_compiled(struct span name)
+/* Names are TAG:MARKERfunction. Without a compiler's marker, code is a trampoline or a builtin. */
+static enum side_code_kind kind_by_name(struct span name)
 {
+    const char *end = (const char *)name.data + name.size;
     const char *colon = memchr(name.data, ':', name.size);
+    const char *marker = colon ? colon + 1 : end;
 
-    return colon && colon + 1 < (const char *)name.data + name.size &&
-           (colon[1] == '^' || colon[1] == '+' || colon[1] == '*');
+    if (marker < end && *marker == ON_STACK_REPLACEMENT_MARKER)
+        marker++;
+
+    switch (marker < end ? *marker : '\0') {
+    case '^':
+        return SIDE_CODE_BASELINE;
+    case '+':
+        return SIDE_CODE_MID_TIER;
+    case '*':
+        return SIDE_CODE_OPTIMIZED;
+    default:
+        return SIDE_CODE_TRAMPOLINE;
+    }
+}
+
+static enum side_code_kind kind_by_flags(uint32_t flags)
+{
+    switch ((int)(flags & (uint32_t)v8_layout.code.kind_mask) - v8_layout.code.baseline_kind) {
+    case 0:
+        return SIDE_CODE_BASELINE;
+    case MAGLEV_AFTER_BASELINE:
+        return SIDE_CODE_MID_TIER;
+    case TURBOFAN_AFTER_BASELINE:
+        return SIDE_CODE_OPTIMIZED;
+    default:
+        return SIDE_CODE_TRAMPOLINE;
+    }
 }
 
 /* Tells a builtin without reading the heap: at start-up, only Function.prototype runs one. */
@@ -75,28 +108,17 @@ static bool is_named_as_builtin(struct span name)
     return span_equals(name, "JS: :1:1") || span_equals(name, "LazyCompile: :1");
 }
 
-/* Returns the Code object, or 0. */
-static tagged read_code(tagged holder, enum side_code_kind *kind)
+/* Returns the Code object, or 0. Its flags have no type to check, so they must confirm the name. */
+static tagged read_code(tagged holder, enum side_code_kind named_kind)
 {
     struct heap_reader *reader = &code_reader;
     int link = v8_layout.code.stream_code;
 
     tagged code = link == LAYOUT_ABSENT ? holder : heap_field(reader, holder, link);
-    int tier = (int)(heap_field32(reader, code, v8_layout.code.flags) &
-                     (uint32_t)v8_layout.code.kind_mask) -
-               v8_layout.code.baseline_kind;
+    bool passed = heap_type(reader, code) == v8_layout.type.code &&
+                  kind_by_flags(heap_field32(reader, code, v8_layout.code.flags)) == named_kind;
 
-    if (!heap_verdict(reader, heap_type(reader, code) == v8_layout.type.code &&
-                                  tier <= TURBOFAN_AFTER_BASELINE))
-        return 0;
-
-    if (tier == TURBOFAN_AFTER_BASELINE)
-        *kind = SIDE_CODE_OPTIMIZED;
-    else if (tier == MAGLEV_AFTER_BASELINE)
-        *kind = SIDE_CODE_MID_TIER;
-    else
-        *kind = tier == 0 ? SIDE_CODE_BASELINE : SIDE_CODE_TRAMPOLINE;
-    return code;
+    return heap_verdict(reader, passed) ? code : 0;
 }
 
 static struct span read_positions(struct heap_reader *reader, tagged code)
@@ -180,7 +202,7 @@ static bool log_inlined_functions(const struct heap_reader *reader,
             .shared = shared,
             .script = script_log(isolate, shared),
         };
-        inlinings[i].bytecode = bytecode_log_function(&inlined, false);
+        inlinings[i].bytecode = bytecode_log_function(&inlined);
     }
 
     return true;
@@ -215,7 +237,7 @@ static void add_tables(const struct v8_function *function, tagged code,
 {
     enum side_code_kind kind = description->kind;
 
-    description->bytecode = bytecode_log_function(function, kind == SIDE_CODE_TRAMPOLINE);
+    description->bytecode = bytecode_log_function(function);
     if (kind == SIDE_CODE_TRAMPOLINE)
         return;
 
@@ -235,17 +257,69 @@ void code_log_event(const struct v8_function *function, struct span instructions
     };
 
     if (heap_reader_is_on(&code_reader)) {
+        enum side_code_kind kind = kind_by_name(function->name);
+
         tagged holder = find_holder(instructions);
-        if (!holder && !is_named_as_compiled(function->name))
+        if (!holder && kind == SIDE_CODE_TRAMPOLINE)
             return;
 
-        tagged code = read_code(holder, &description.kind);
-        if (code)
+        tagged code = read_code(holder, kind);
+        if (code && kind == SIDE_CODE_TRAMPOLINE && heap_reader_is_on(&trampoline_reader)) {
+            trampoline_size = instructions.size;
+            return;
+        }
+
+        if (code) {
+            description.kind = kind;
             add_tables(function, code, &description);
+        }
     } else if (is_named_as_builtin(function->name)) {
         return;
     }
 
     record_code(&description);
     free((void *)description.inlinings.data);
+}
+
+/* Returns the instructions of the trampoline in an InterpreterData, or an empty span. */
+static struct span read_trampoline(const struct heap_reader *reader, tagged data)
+{
+    tagged code = heap_field(reader, data, INTERPRETER_DATA_TRAMPOLINE_OFFSET);
+    if (heap_type(reader, code) != v8_layout.type.code)
+        return (struct span){0};
+
+    tagged holder = code;
+    if (v8_layout.code.stream != LAYOUT_ABSENT) {
+        holder = heap_field(reader, code, v8_layout.code.stream);
+        if (heap_type(reader, holder) != v8_layout.type.instruction_stream)
+            return (struct span){0};
+    }
+
+    return heap_memory(reader, holder - HEAP_OBJECT_TAG + (uintptr_t)v8_layout.code.header_size,
+                       trampoline_size);
+}
+
+void code_log_trampoline(const struct v8_function *function, uint32_t bytecode)
+{
+    struct heap_reader *reader = &trampoline_reader;
+
+    if (!trampoline_size || !heap_reader_is_on(reader) ||
+        heap_type(reader, function->shared) != v8_layout.type.function)
+        return;
+
+    tagged data = heap_field(reader, function->shared, FUNCTION_DATA_OFFSET);
+    if (heap_type(reader, data) == v8_layout.type.code)
+        data = heap_field(reader, data, v8_layout.code.data);
+    if (heap_type(reader, data) != v8_layout.type.interpreter_data)
+        return;
+
+    struct code_description trampoline = {
+        .kind = SIDE_CODE_TRAMPOLINE,
+        .script = function->script.id,
+        .bytecode = bytecode,
+        .name = function->name,
+        .instructions = read_trampoline(reader, data),
+    };
+    if (heap_verdict(reader, trampoline.instructions.size > 0))
+        record_code(&trampoline);
 }

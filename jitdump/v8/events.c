@@ -44,7 +44,7 @@ static void log_added(const struct v8_code_event *event)
     function.script = script_log(function.isolate, function.shared);
 
     if (event->code_type == V8_BYTE_CODE)
-        bytecode_log_event(&function, code);
+        code_log_trampoline(&function, bytecode_log_event(&function, code));
     else if (function.shared)
         code_log_event(&function, code);
     else

@@ -131,13 +131,13 @@ static size_t encode_code_point(uint32_t point, uint8_t *out)
     return trailing + 1;
 }
 
-/* A lone surrogate takes three bytes, as it does in the names of V8's events. */
+/* As in the names of V8's events, a lone surrogate takes three bytes and NUL becomes a space. */
 static size_t encode_utf8(const uint16_t *units, size_t length, uint8_t *out)
 {
     size_t size = 0;
 
     for (size_t i = 0; i < length; i++) {
-        uint32_t point = units[i];
+        uint32_t point = units[i] ? units[i] : ' ';
 
         if ((point & SURROGATE_MASK) == LEAD_SURROGATE && i + 1 < length &&
             (units[i + 1] & SURROGATE_MASK) == TRAIL_SURROGATE)

@@ -18,12 +18,12 @@ static const struct version {
     int since;
     int bytecode_positions;
     int code_data, code_positions, code_flags;
-    int stream_code;
+    int code_stream, stream_code;
 } versions[] = {
-    {VERSION(10, 0), 32, 16, 24, 48, LAYOUT_ABSENT},
-    {VERSION(11, 0), 32, 16, 24, 48, 8},
-    {VERSION(11, 4), 32, 8, 16, 48, 8},
-    {VERSION(12, 0), 24, 8, 16, 48, 8},
+    {VERSION(10, 0), 32, 16, 24, 48, LAYOUT_ABSENT, LAYOUT_ABSENT},
+    {VERSION(11, 0), 32, 16, 24, 48, 32, 8},
+    {VERSION(11, 4), 32, 8, 16, 40, 24, 8},
+    {VERSION(12, 0), 24, 8, 16, 48, 32, 8},
 };
 
 enum need {
@@ -69,6 +69,7 @@ static const struct constant {
     CONSTANT(bytecode.header_size, REQUIRED, "class_BytecodeArray__data__uintptr_t"),
     CONSTANT(code.header_size, OPTIONAL, "class_Code__instruction_start__uintptr_t"),
     CONSTANT(code.header_size, OVERRIDE, "class_InstructionStream__instruction_start__uintptr_t"),
+    CONSTANT(code.stream, OVERRIDE, "class_Code__instruction_stream__Tagged_InstructionStream_"),
     CONSTANT(code.flags, OVERRIDE, "class_Code__flags__uint32_t"),
     CONSTANT(code.kind_mask, REQUIRED, "CodeKindFieldMask"),
     CONSTANT(code.baseline_kind, REQUIRED, "CodeKindBaseline"),
@@ -149,6 +150,7 @@ const char *layout_init(const char *version_text)
 
     v8_layout = (struct v8_layout){
         .bytecode.positions = version->bytecode_positions,
+        .code.stream = version->code_stream,
         .code.stream_code = version->stream_code,
         .code.flags = version->code_flags,
         .code.data = version->code_data,

@@ -6,6 +6,12 @@
 
 #define LAYOUT_ABSENT (-2) /* a type or field that this version does not have */
 
+/* The same in every version. A function's data is its bytecode, baseline Code or InterpreterData.
+ */
+#define FUNCTION_DATA_OFFSET 8
+#define INTERPRETER_DATA_BYTECODE_OFFSET 8
+#define INTERPRETER_DATA_TRAMPOLINE_OFFSET 16
+
 struct v8_layout {
     struct {
         int map, oddball, hole;
@@ -25,7 +31,7 @@ struct v8_layout {
 
     /* Instructions lie in an InstructionStream that points to its Code, or in the Code itself. */
     struct {
-        int header_size, stream_code;
+        int header_size, stream, stream_code;
         int flags, kind_mask, baseline_kind;
         int data; /* deoptimisation data, or for baseline code its bytecode */
         int positions;
