@@ -67,12 +67,13 @@ struct code {
     const struct runtime *runtime;
     const struct script *script;
     enum side_code_kind kind;
-    struct code *bytecode;
+    struct code *bytecode; /* of machine code */
+    struct code *baseline; /* of bytecode: its latest baseline code */
     struct bytes positions;
     struct inlining *inlinings;
     uint32_t inlining_count;
 
-    uint64_t latest_address; /* for image_bytecode_address() */
+    uint64_t latest_address; /* for image_code_address() */
 
     /* What code_info() has worked out. */
     struct code_info *info;

@@ -20,6 +20,7 @@
 struct image {
     uint32_t pid;
     uint32_t epoch;
+    struct range_map *executable;
     struct range_map *binaries;
     struct range_map *code;
     GHashTable *isolates; /* tid to index + 1 */
@@ -50,6 +51,7 @@ struct image *image_new(uint32_t pid, const struct image *parent)
 
     image->pid = pid;
     image->binaries = parent ? range_map_copy(parent->binaries) : range_map_new(OVERLAP_CUTS);
+    image->executable = range_map_new(OVERLAP_CUTS);
     image->code = range_map_new(OVERLAP_EVICTS);
     image->isolates = number_table_new(NULL);
     start_epoch(image);
@@ -64,6 +66,7 @@ void image_free(struct image *image)
     g_hash_table_unref(image->isolates);
     range_map_free(image->code);
     range_map_free(image->binaries);
+    range_map_free(image->executable);
     g_free(image);
 }
 
@@ -72,23 +75,31 @@ uint32_t image_pid(const struct image *image)
     return image->pid;
 }
 
-void image_map(struct image *image, uint64_t start, uint64_t size, uint64_t file_offset,
-               struct binary *binary)
+void image_map(struct image *image, const struct mapping_event *mapping, struct binary *binary)
 {
-    uint64_t end = start + size < start ? UINT64_MAX : start + size;
+    uint64_t start = mapping->start;
+    uint64_t end = start + MIN(mapping->size, UINT64_MAX - start);
     bool changed = false;
+
+    if (mapping->executable)
+        range_map_insert(image->executable, (struct range){.start = start, .end = end});
 
     /* Anonymous memory is reported again whenever it turns executable, with its code alive. */
     if (binary) {
         changed |= range_map_clear(image->code, start, end);
-        changed |= range_map_insert(image->binaries,
-                                    (struct range){start, end, start - file_offset, binary});
+        changed |= range_map_insert(
+            image->binaries, (struct range){start, end, start - mapping->file_offset, binary});
     } else {
         changed |= range_map_clear(image->binaries, start, end);
     }
 
     if (changed)
         start_epoch(image);
+}
+
+bool image_is_executable(const struct image *image, uint64_t address)
+{
+    return range_map_find(image->executable, address) != NULL;
 }
 
 uint64_t image_log_id(const struct image *image)
@@ -253,7 +264,7 @@ struct code *image_find_code(struct image *image, uint64_t address, int64_t *off
     return range->value;
 }
 
-uint64_t image_bytecode_address(const struct image *image, const struct code *code)
+uint64_t image_code_address(const struct image *image, const struct code *code)
 {
     const struct range *range = range_map_find(image->code, code->latest_address);
 

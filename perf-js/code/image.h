@@ -6,6 +6,7 @@
 
 #include "code/binary.h"
 #include "code/log_search.h"
+#include "perfdata/event.h"
 
 struct image;
 
@@ -15,9 +16,11 @@ void image_free(struct image *image);
 
 uint32_t image_pid(const struct image *image);
 
-/* `binary` is NULL for anonymous memory. */
-void image_map(struct image *image, uint64_t start, uint64_t size, uint64_t file_offset,
-               struct binary *binary);
+/* `binary` is NULL for memory that holds none. */
+void image_map(struct image *image, const struct mapping_event *mapping, struct binary *binary);
+
+/* Whether the address was ever mapped as executable. */
+bool image_is_executable(const struct image *image, uint64_t address);
 
 /* The id in the latest marker, or 0 if the agent has not shown itself. */
 uint64_t image_log_id(const struct image *image);
@@ -34,8 +37,8 @@ void image_advance(struct image *image, uint64_t time);
 /* The code at `address`, or NULL, and the offset in it, which can be negative for bytecode. */
 struct code *image_find_code(struct image *image, uint64_t address, int64_t *offset);
 
-/* Where the first bytecode of `code` is now, or 0 if it is gone. */
-uint64_t image_bytecode_address(const struct image *image, const struct code *code);
+/* Where `code` starts now, or 0 if it is gone. */
+uint64_t image_code_address(const struct image *image, const struct code *code);
 
 /* It changes whenever a result of image_find_code(), other than NULL, may have changed. */
 uint32_t image_epoch(const struct image *image);

@@ -90,7 +90,8 @@ static void map_kernel(struct machine *machine, const struct mapping_event *mapp
     struct module *module =
         module_set_kernel(machine->modules, &mapping->build_id, anchor, mapping->file_offset);
 
-    image_map(machine->kernel, 0, UINT64_MAX, 0, binary_of(machine, module, CODE_KERNEL));
+    image_map(machine->kernel, &(struct mapping_event){.size = UINT64_MAX},
+              binary_of(machine, module, CODE_KERNEL));
 }
 
 static bool is_binary(const char *path)
@@ -146,7 +147,7 @@ static void map_in_process(struct machine *machine, const struct event *event)
         binary = binary_of(machine, module_set_binary(machine->modules, &identity), CODE_BINARY);
     }
 
-    image_map(image, mapping->start, mapping->size, mapping->file_offset, binary);
+    image_map(image, mapping, binary);
 }
 
 void machine_apply(struct machine *machine, const struct event *event)

@@ -205,6 +205,8 @@ static void read_code(struct side_log *log, struct parse *parse, struct change *
         .bytecode = find_bytecode(log, fields.bytecode),
         .positions = parse_blob(parse, fields.positions),
     };
+    if (code->kind == SIDE_CODE_BASELINE && code->bytecode)
+        code->bytecode->baseline = code;
     if (fields.dump_offset)
         code->instructions = mapped_file_slice(&log->dump, fields.dump_offset, fields.size);
     read_inlinings(log, parse_blob(parse, fields.inlinings), code);
@@ -366,10 +368,12 @@ static bool read_header(struct side_log *log, GError **error)
 {
     struct side_log_header *header = &log->header;
     struct reader reader = reader_of(log->file.bytes);
+    size_t magic_size = MIN(reader.left, sizeof header->magic);
 
-    reader_copy(&reader, header, sizeof *header);
-    if (memcmp(header->magic, SIDE_LOG_MAGIC, sizeof header->magic) != 0)
+    if (magic_size && memcmp(reader.next, SIDE_LOG_MAGIC, magic_size) != 0)
         return fail(error, "%s is not a perf-js log", log->file.path);
+    if (!reader_copy(&reader, header, sizeof *header))
+        return fail(error, "%s is cut inside its header", log->file.path);
     if (header->version != SIDE_LOG_VERSION)
         return fail(error,
                     "%s has format version %u, and this perf-js reads version %u: upgrade it",

@@ -26,10 +26,15 @@ static void cut_clone_suffix(char *name)
  */
 static char *demangle_up_to_template(const char *name)
 {
-    if (!g_str_has_prefix(name, "_ZN"))
+    if (!g_str_has_prefix(name, "_Z"))
         return NULL;
 
-    const char *end = name + strlen("_ZN");
+    /* Each further Z opens a name that is local to a function, such as a lambda's. */
+    const char *nested = name + strlen("_Z") + strspn(name + strlen("_Z"), "Z");
+    if (*nested != 'N')
+        return NULL;
+
+    const char *end = nested + 1;
 
     end += *end == 'K' ? 1 : 0;
     end += g_str_has_prefix(end, "St") ? 2 : 0;
@@ -40,7 +45,7 @@ static char *demangle_up_to_template(const char *name)
         end = identifier + strnlen(identifier, length);
     }
 
-    g_autofree char *start = g_strdup_printf("%.*sE", (int)(end - name), name);
+    g_autofree char *start = g_strdup_printf("_Z%.*sE", (int)(end - nested), nested);
     char *readable = cplus_demangle(start, DMGL_AUTO);
     char *result = readable ? g_strconcat(readable, "<…>", NULL) : NULL;
 

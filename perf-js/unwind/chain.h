@@ -13,6 +13,7 @@
 #define CHAIN_TRUNCATED (CHAIN_LABEL_BASE + 1)   /* last: the outer frames are missing */
 #define CHAIN_CALLER_LOST (CHAIN_LABEL_BASE + 2) /* a frame that may be JavaScript is missing */
 #define CHAIN_INTERPRETED (CHAIN_LABEL_BASE + 3) /* an interpreted frame of an unknown function */
+#define CHAIN_UNKNOWN (CHAIN_LABEL_BASE + 4)     /* a frame whose address was not found */
 
 struct chain {
     uint64_t *entries;

@@ -49,7 +49,7 @@ static struct frame_rule find_rule(const struct site *site, bool is_caller)
     struct bytes instructions = site->code->instructions;
     size_t offset = (size_t)site->offset + (is_caller ? 1 : 0);
 
-    if (site->code->origin == CODE_BYTECODE || info->borrows_frame)
+    if (site->code->origin == CODE_BYTECODE)
         return rule_of_kind(FRAME_UNKNOWN);
     if (info->role == ROLE_NATIVE)
         return native_rule(site);
@@ -62,7 +62,9 @@ static struct frame_rule find_rule(const struct site *site, bool is_caller)
 
     if (!instructions.size)
         return rule_of_kind(FRAME_UNKNOWN);
-    return frame_rule_from_code(instructions, offset);
+
+    struct frame_rule rule = frame_rule_from_code(instructions, offset);
+    return info->borrows_frame && rule.kind == FRAME_BUILT ? rule_of_kind(FRAME_UNKNOWN) : rule;
 }
 
 struct frame_rule rule_cache_find(struct rule_cache *cache, const struct site *site, bool is_caller)

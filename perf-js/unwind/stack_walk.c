@@ -123,6 +123,20 @@ static enum outcome leave_by_rule(const struct walk *walk, const struct cursor *
     }
 }
 
+static uint64_t find_frame_owner(const struct walk *walk, const struct cursor *frame)
+{
+    const struct code_info *info = frame->step.info;
+    struct interpreted_frame borrowed = {
+        .image = walk->image,
+        .state = &walk->state,
+        .frame_pointer = frame->fp,
+    };
+
+    if (!info || !info->borrows_frame)
+        return 0;
+    return info->engine->find_frame_owner(&borrowed, frame->step.site->code);
+}
+
 static enum outcome leave_frame(struct walk *walk, const struct cursor *frame,
                                 struct cursor *caller)
 {
@@ -133,7 +147,10 @@ static enum outcome leave_frame(struct walk *walk, const struct cursor *frame,
     if (!leave_built_frame(walk, frame, caller))
         return RAN_OUT;
 
-    if (may_hide_function(&frame->step, &caller->step))
+    uint64_t owner = find_frame_owner(walk, frame);
+    if (owner)
+        chain_add(walk->chain, owner + 1);
+    else if (may_hide_function(&frame->step, &caller->step))
         chain_add(walk->chain, CHAIN_CALLER_LOST);
     return FOUND_CALLER;
 }
@@ -143,7 +160,11 @@ static void add_address(struct walk *walk, const struct step *step)
     /* Below a signal handler is an interrupted instruction, which must read as a return address. */
     bool is_interrupted = step->is_innermost && walk->chain->count;
 
-    chain_add(walk->chain, step->address + (is_interrupted ? 1 : 0));
+    /* A word that points at no code is the program's data, which must not be kept. */
+    if (!step->site && walk->chain->count && !image_is_executable(walk->image, step->address))
+        chain_add(walk->chain, CHAIN_UNKNOWN);
+    else
+        chain_add(walk->chain, step->address + (is_interrupted ? 1 : 0));
 }
 
 static void add_innermost_trampoline(struct walk *walk, const struct cursor *frame)
@@ -181,8 +202,7 @@ static void add_frame(struct walk *walk, const struct cursor *frame, const struc
         add_interpreted_frame(walk, frame, callee);
 }
 
-/* What was read through a frame pointer that was none is the program's data, and must not be kept.
- */
+/* What follows the last known code was read through a frame pointer that may have been none. */
 static void end_truncated(struct walk *walk, size_t trusted_count)
 {
     walk->chain->count = MAX(trusted_count, 1);

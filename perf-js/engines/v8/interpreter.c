@@ -61,7 +61,7 @@ static struct bytecode_place find_function(const struct interpreted_frame *frame
     if (read_slot(frame, SLOT_BYTECODE_ARRAY, &tagged))
         return find_object(frame->image, tagged);
     if (known)
-        return (struct bytecode_place){known, image_bytecode_address(frame->image, known)};
+        return (struct bytecode_place){known, image_code_address(frame->image, known)};
     if (read_register(frame, REGISTER_BYTECODE_ARRAY, &tagged))
         return find_object(frame->image, tagged);
     return (struct bytecode_place){0};
@@ -178,4 +178,18 @@ uint64_t v8_find_bytecode(const struct interpreted_frame *frame)
     if (!place.address)
         return BYTECODE_ADDRESS_UNKNOWN;
     return place.address + (uint64_t)find_offset(frame, place.code);
+}
+
+uint64_t v8_find_frame_owner(const struct interpreted_frame *frame, struct code *borrower)
+{
+    uint64_t context = 0;
+
+    if (!g_str_has_suffix(code_info(borrower)->name, "BaselineLeaveFrame") ||
+        !image_runtime(frame->image) || !read_slot(frame, SLOT_CONTEXT_OR_FRAME_TYPE, &context) ||
+        !(context & HEAP_OBJECT_TAG))
+        return 0;
+
+    const struct code *bytecode = find_function(frame).code;
+    return bytecode && bytecode->baseline ? image_code_address(frame->image, bytecode->baseline)
+                                          : 0;
 }

@@ -93,11 +93,12 @@ static void parse_without_script(struct bytes text, struct js_function *function
 /* The size of the name in a text that was cut somewhere after it, or inside it. */
 static size_t name_size_before_cut(struct bytes text, const char *url)
 {
-    size_t url_size = strlen(url);
+    /* Without the colon, an empty url would be found after any space in the name. */
+    g_autofree char *tail = g_strconcat(" ", url, ":", NULL);
+    size_t tail_size = strlen(tail);
 
     for (size_t i = 0; i < text.size; i++) {
-        if (text.data[i] == ' ' &&
-            memcmp(text.data + i + 1, url, MIN(url_size, text.size - i - 1)) == 0)
+        if (memcmp(text.data + i, tail, MIN(tail_size, text.size - i)) == 0)
             return i;
     }
     return text.size;
@@ -142,7 +143,8 @@ static void describe_bytecode(struct code *code, struct bytes name, struct code_
 {
     bool is_named = take_function_tag(&name);
 
-    take_tier_marker(&name);
+    /* Bytecode may have no marker, and then what looks like another tier's is part of the name. */
+    text_take_prefix(&name, "~");
     parse_function(code, name, &info->function);
     if (!is_named)
         info->function.name = g_intern_static_string("(unnamed)");
@@ -154,6 +156,21 @@ static void describe_bytecode(struct code *code, struct bytes name, struct code_
     info->role = ROLE_FUNCTION;
     info->tier = TIER_IGNITION;
     info->has_function = true;
+}
+
+/* Wrappers for calls out of Wasm are tagged as functions, and made by a compiler or by "none". */
+static bool describe_wasm_wrapper(const struct code *code, struct bytes name,
+                                  struct code_info *info)
+{
+    struct bytes rest = name;
+
+    if (code->script || !(text_take_prefix(&rest, "wasm-to-") || text_take_suffix(&rest, "-none")))
+        return false;
+
+    info->role = ROLE_STUB;
+    info->tier = TIER_BUILTIN;
+    info->name = text_intern(name);
+    return true;
 }
 
 /* Wasm code is called "<name>-<index>-<compiler>". */
@@ -232,7 +249,7 @@ bool v8_describe(struct code *code, struct bytes name, struct code_info *info)
     if (code->origin == CODE_GENERATED && code->module)
         return false;
 
-    if (!describe_wasm(name, info))
+    if (!describe_wasm_wrapper(code, name, info) && !describe_wasm(name, info))
         describe_machine_code(code, name, info);
     return true;
 }

@@ -103,6 +103,7 @@ static void describe_builtin(struct bytes name, bool is_handler, struct code_inf
         info->tier = TIER_IGNITION;
 
     info->borrows_frame = text_take_prefix(&name, "DeoptimizationEntry") ||
+                          text_take_prefix(&name, "BaselineLeaveFrame") ||
                           text_take_prefix(&name, "InterpreterEnterAt") ||
                           text_take_prefix(&name, "BaselineOrInterpreterEnterAt");
 }

@@ -8,4 +8,5 @@ const struct engine v8_engine = {
     .describe = v8_describe,
     .locate = v8_locate,
     .find_bytecode = v8_find_bytecode,
+    .find_frame_owner = v8_find_frame_owner,
 };
