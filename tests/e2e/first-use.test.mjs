@@ -51,6 +51,7 @@ describeEachNode("the README's perf command", (node) => {
 describe('scripts/demo', () => {
   it('reports tiers, functions and bytecodes of its example', { skip }, () => {
     const scratch = new Scratch();
+    const files = fs.readdirSync(scratch.path);
     const { stdout } = scratch.check([demo]);
 
     for (const text of [
@@ -64,7 +65,7 @@ describe('scripts/demo', () => {
     ]) {
       assert.ok(stdout.includes(text), `no ${text} in:\n${stdout}`);
     }
-    assert.deepEqual(fs.readdirSync(scratch.path), []);
+    assert.deepEqual(fs.readdirSync(scratch.path), files);
   });
 
   it("profiles a command in the caller's folder, and passes on its status", { skip }, () => {

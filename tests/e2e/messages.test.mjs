@@ -7,6 +7,7 @@ import {
   Scratch,
   assertAtLeast,
   describeEachNode,
+  functionRow,
   nodes,
   record,
   sum,
@@ -75,7 +76,7 @@ describe('a log that cannot be used', () => {
 
     const json = assertWarns(recording, /log/, /--jit-dir/);
     assert.ok(!json.functions.some((row) => row.name === 'busy'));
-    assert.equal(recording.jsonWith('--jit-dir', 'elsewhere').functions[0].name, 'busy');
+    assert.ok(functionRow(recording.jsonWith('--jit-dir', 'elsewhere'), 'busy').self > 20);
   });
 
   it('is reported as unreadable', (t) => {
