@@ -52,8 +52,10 @@ static void start_process(void)
         return;
 
     struct v8_internals internals = internals_find();
+
+    /* Of an unknown V8, use only the sizes: they are plain bytes, and they check the names. */
     if (problem)
-        internals = (struct v8_internals){.is_stripped = internals.is_stripped};
+        internals.builtins = (struct span){0};
 
     if (!log_lock())
         return;

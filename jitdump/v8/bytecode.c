@@ -118,7 +118,7 @@ uint32_t bytecode_log_event(const struct v8_function *function, struct span byte
 
 uint32_t bytecode_log_function(const struct v8_function *function)
 {
-    struct span bytes;
+    struct span bytes = {0};
 
     if (!read_function_bytecode(function->shared, &bytes))
         return 0;

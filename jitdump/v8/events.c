@@ -110,4 +110,9 @@ void events_listen(struct v8_isolate *isolate, struct event_options options)
     v8_set_code_handler(isolate,
                         options.existing_code ? V8_EVENTS_WITH_EXISTING : V8_EVENTS_FROM_NOW,
                         on_code_event);
+
+    if (options.existing_code && log_lock()) {
+        opcodes_give_up();
+        log_unlock();
+    }
 }

@@ -38,15 +38,21 @@ static void add_short_stars(void)
     }
 }
 
+void opcodes_give_up(void)
+{
+    if (!finished)
+        log_note("Opcodes are missing, because this V8 does not list a handler for each of them.");
+    finished = true;
+}
+
 static void finish(void)
 {
-    finished = true;
-
     if (sizes.size && sizes.size != count * V8_OPERAND_WIDTHS) {
-        log_note("Opcodes are missing, because this V8's handlers do not match its bytecodes.");
+        opcodes_give_up();
         return;
     }
 
+    finished = true;
     if (!sizes.size)
         log_note("The sizes of bytecodes are missing, because V8's table of them was not found.");
     record_opcodes((struct span){names, names_size}, sizes);

@@ -19,7 +19,8 @@ const FIELDS = {
   text: [8, (bytes, at) => readBlob(bytes, at).toString()],
 };
 
-const LOG_HEADER = 'magic:u64 version:u32 size:u32 id:u64 time:u64 pid:u32 _:u32 stopTime:u64 stopErrno:u32';
+const LOG_HEADER =
+  'magic:u64 version:u32 size:u32 id:u64 time:u64 pid:u32 _:u32 stopTime:u64 stopErrno:u32';
 
 const SIDE_RECORDS = {
   1: ['engines', 'name:text version:text dumpPath:text bytecodeHeaderSize:u32'],

@@ -6,11 +6,21 @@ import os from 'node:os';
 import path from 'node:path';
 import { it } from 'node:test';
 
-import { KIND, disassemble, inlined, positions, readDump, readLogs, varints } from './agent-logs.mjs';
+import {
+  KIND,
+  disassemble,
+  inlined,
+  positions,
+  readDump,
+  readLogs,
+  varints,
+} from './agent-logs.mjs';
 import { Scratch, describeEachNode, record, shared, whyNoPerf } from './lib/harness.mjs';
 import { printedBytecodes } from './lib/v8-oracles.mjs';
 
 const MARKER_INTERVAL = 100_000_000n;
+const WITH_UNLISTED_HANDLERS = [19, 21];
+const DEFAULT_FOLDER = `perf-js-${process.getuid()}`;
 const NATIVES = '--allow-natives-syntax';
 const COMPACT = ['--expose-gc', '--compact-on-every-full-gc'];
 
@@ -39,7 +49,10 @@ const CHURN = `
 
 /** Runs Node with the agent. `log` is that of the first process. */
 function run(node, args, { scratch = new Scratch(), env, prefix = [] } = {}) {
-  const { stdout, stderr } = scratch.check([...prefix, ...scratch.withAgent([node.path, ...args])], { env });
+  const { stdout, stderr } = scratch.check(
+    [...prefix, ...scratch.withAgent([node.path, ...args])],
+    { env },
+  );
   const logs = readLogs(scratch.logFolder);
 
   logs.forEach(checkInvariants);
@@ -54,7 +67,8 @@ function runTiers(node, flags = [], options = {}) {
 
 const named = (records, name) => records.filter((r) => new RegExp(`:\\W*${name} `).test(r.name));
 const codeOf = (log, name, kind) => named(log.codes, name).find((code) => code.kind === kind);
-const lineEnds = ({ ends }) => Array.from({ length: ends.length / 4 }, (_, i) => ends.readUInt32LE(4 * i));
+const lineEnds = ({ ends }) =>
+  Array.from({ length: ends.length / 4 }, (_, i) => ends.readUInt32LE(4 * i));
 const mode = (file) => fs.statSync(file).mode & 0o777;
 
 function checkInvariants(log) {
@@ -71,7 +85,8 @@ function checkInvariants(log) {
       assert.ok(time - marker <= MARKER_INTERVAL, 'code has a recent marker');
     if (entry.major && i + 1 < log.records.length) assert.equal(log.records[i + 1].list, 'markers');
 
-    if (entry.script) assert.ok(entry.script < entry.id && log.byId[entry.script].list === 'scripts');
+    if (entry.script)
+      assert.ok(entry.script < entry.id && log.byId[entry.script].list === 'scripts');
     if (entry.bytecode) assert.ok(entry.bytecode < entry.id && log.byId[entry.bytecode].bytes);
   }
 }
@@ -82,7 +97,8 @@ function checkTables(log) {
 
   for (const bytecode of log.bytecodes) {
     const starts = new Set([-1, ...disassemble(log, bytecode).map(({ offset }) => offset)]);
-    for (const { offset } of positions(log, bytecode.positions)) assert.ok(starts.has(offset), bytecode.name);
+    for (const { offset } of positions(log, bytecode.positions))
+      assert.ok(starts.has(offset), bytecode.name);
   }
 
   for (const code of log.codes.filter(({ kind }) => kind !== KIND.Other)) {
@@ -102,6 +118,15 @@ function checkTables(log) {
 describeEachNode('what the agent logs', (node) => {
   const tiers = shared(() => runTiers(node));
 
+  function checkOpcodesFromEvents(log) {
+    if (WITH_UNLISTED_HANDLERS.includes(node.major)) {
+      assert.deepEqual(log.opcodes, []);
+      assert.match(log.notes.join(), /Opcodes are missing/);
+    } else {
+      assert.equal(log.opcodes[0].names, tiers().log.opcodes[0].names);
+    }
+  }
+
   it('has the bytecode and opcodes that V8 prints', () => {
     const { log, args } = tiers();
     const [leaf, ...again] = named(log.bytecodes, 'leaf');
@@ -114,13 +139,26 @@ describeEachNode('what the agent logs', (node) => {
     const { log } = tiers();
     checkTables(log);
 
-    for (const tier of ['Trampoline', 'Sparkplug', 'TurboFan', ...(node.hasMaglev ? ['Maglev'] : [])])
-      assert.equal(codeOf(log, 'outer', KIND[tier])?.bytecode, named(log.bytecodes, 'outer')[0].id, tier);
+    for (const tier of [
+      'Trampoline',
+      'Sparkplug',
+      'TurboFan',
+      ...(node.hasMaglev ? ['Maglev'] : []),
+    ])
+      assert.equal(
+        codeOf(log, 'outer', KIND[tier])?.bytecode,
+        named(log.bytecodes, 'outer')[0].id,
+        tier,
+      );
     assert.ok(!log.codes.some(({ name }) => name.startsWith('Builtin:')));
   });
 
   it("has each trampoline where V8's own log has it", () => {
-    const flags = ['--interpreted-frames-native-stack', '--perf-basic-prof', '--no-logfile-per-isolate'];
+    const flags = [
+      '--interpreted-frames-native-stack',
+      '--perf-basic-prof',
+      '--no-logfile-per-isolate',
+    ];
     const { log } = runTiers(node, flags);
     const mapFile = `/tmp/perf-${log.pid}.map`;
     const map = fs.readFileSync(mapFile, 'utf8').replaceAll(/^0x/gm, '');
@@ -137,7 +175,9 @@ describeEachNode('what the agent logs', (node) => {
     const leaf = functions.indexOf(named(log.bytecodes, 'leaf')[0]);
     const modulus = tiersProgram(node).indexOf('% b');
 
-    assert.ok(positions(log, code.positions).some((p) => p.inlining === leaf && p.scriptOffset === modulus));
+    assert.ok(
+      positions(log, code.positions).some((p) => p.inlining === leaf && p.scriptOffset === modulus),
+    );
     assert.ok(positions(log, functions[leaf].positions).some((p) => p.scriptOffset === modulus));
     assert.ok(functions.some(({ script }) => log.byId[script].name === 'node:path'));
   });
@@ -157,7 +197,10 @@ describeEachNode('what the agent logs', (node) => {
     ]);
     const scripts = log.scripts.filter(({ line, column }) => line === 7 && column === -3);
 
-    assert.deepEqual(scripts.map(({ name }) => name), JSON.parse(stdout));
+    assert.deepEqual(
+      scripts.map(({ name }) => name),
+      JSON.parse(stdout),
+    );
     assert.deepEqual(lineEnds(scripts[0]), [3, 9, 11]);
     assert.equal(new Set(log.scripts.map(({ engineId }) => engineId)).size, log.scripts.length);
   });
@@ -185,7 +228,9 @@ describeEachNode('what the agent logs', (node) => {
       dump.loads.map(({ index, address, end, size }) => [index, address, end - size]),
       log.codes.map(({ id, address, dumpOffset }) => [id, address, dumpOffset]),
     );
-    assert.ok(log.collections.filter(({ major, start, time }) => major && start < time).length >= 2);
+    assert.ok(
+      log.collections.filter(({ major, start, time }) => major && start < time).length >= 2,
+    );
   });
 
   it('has workers, each with its own scripts, and children', () => {
@@ -210,34 +255,44 @@ describeEachNode('what the agent logs', (node) => {
 
     assert.ok(named(log.bytecodes, 'prepareMainThreadExecution').length > 0);
     assert.ok(inlined(log, codeOf(log, 'outer', KIND.TurboFan)).every(({ name }) => name));
-    assert.ok(log.codes.every(({ kind, name }) => kind !== KIND.Trampoline && !name.startsWith('Builtin:')));
+    assert.ok(
+      log.codes.every(({ kind, name }) => kind !== KIND.Trampoline && !name.startsWith('Builtin:')),
+    );
   });
 
   it('falls back to the public API, and says so', () => {
     const { log } = runTiers(node, [], { env: { PERFJS_V8_TABLES: '0' } });
 
     assert.match(log.notes[0], /missing, because PERFJS_V8_TABLES is 0/);
-    assert.deepEqual(named(log.bytecodes, 'leaf')[0].bytes, named(tiers().log.bytecodes, 'leaf')[0].bytes);
-    assert.equal(log.opcodes[0].names, tiers().log.opcodes[0].names);
+    assert.deepEqual(
+      named(log.bytecodes, 'leaf')[0].bytes,
+      named(tiers().log.bytecodes, 'leaf')[0].bytes,
+    );
+    checkOpcodesFromEvents(log);
     assert.ok(named(log.codes, 'outer').length >= 2);
-    assert.ok(log.codes.every(({ kind, name }) => kind === KIND.Other && !name.startsWith('Builtin:')));
+    assert.ok(
+      log.codes.every(({ kind, name }) => kind === KIND.Other && !name.startsWith('Builtin:')),
+    );
     assert.deepEqual(log.scripts, []);
   });
 
   it('names the builtins of a stripped binary', () => {
     const scratch = new Scratch();
-    const findLibrary = 'process.report.getReport().sharedObjects.find((f) => /libnode/.test(f)) ?? process.execPath';
+    const findLibrary =
+      'process.report.getReport().sharedObjects.find((f) => /libnode/.test(f)) ?? process.execPath';
     const binary = scratch.check([node.path, '-p', findLibrary]).stdout.trim();
     const stripped = scratch.file(path.basename(binary));
     scratch.check(['strip', '-o', stripped, binary]);
 
     const libraries = { LD_LIBRARY_PATH: path.dirname(binary) };
-    const command = node.shared ? ['env', `LD_PRELOAD=${scratch.agent}:${stripped}`, node.path] : scratch.withAgent([stripped]);
+    const command = node.shared
+      ? ['env', `LD_PRELOAD=${scratch.agent}:${stripped}`, node.path]
+      : scratch.withAgent([stripped]);
     scratch.check([...command, '-e', '0'], { env: libraries });
     fs.rmSync(stripped);
 
     const [log] = readLogs(scratch.logFolder);
-    assert.equal(log.opcodes[0].names, tiers().log.opcodes[0].names);
+    checkOpcodesFromEvents(log);
     assert.ok(log.codes.some(({ name }) => name === 'Builtin:InterpreterEntryTrampoline'));
   });
 
@@ -248,10 +303,16 @@ describeEachNode('what the agent logs', (node) => {
 
     const program = `function spin() { let s = 0; for (let i = 0; i < 1e6; i++) s += i % 7; return s; }
       while (process.cpuUsage().user < 300e3) spin();`;
-    const { scratch } = record([node.path, '-e', program], { perf: ['-k', 'mono'], env: { PERFJS_DIR: folder } });
+    const { scratch } = record([node.path, '-e', program], {
+      perf: ['-k', 'mono'],
+      env: { PERFJS_DIR: folder },
+    });
 
     scratch.check(['perf', 'inject', '--jit', '-i', 'perf.data', '-o', 'jit.data']);
-    assert.match(scratch.check(['perf', 'script', '-i', 'jit.data', '-F', 'ip,sym']).stdout, /[*+]'?spin /);
+    assert.match(
+      scratch.check(['perf', 'script', '-i', 'jit.data', '-F', 'ip,sym']).stdout,
+      /[*+]'?spin /,
+    );
   });
 
   it('is whole after SIGKILL, and keeps its latest marker mapped', async () => {
@@ -272,7 +333,11 @@ describeEachNode('what the agent logs', (node) => {
     assert.ok(named(log.bytecodes, 'last').length > 0);
     assert.equal(readDump(log).loads.length, log.codes.length);
     assert.deepEqual(
-      markers.map(([, offset, id, folder]) => [BigInt(`0x${offset}`) >> 12n, BigInt(`0x${id}`), folder]),
+      markers.map(([, offset, id, folder]) => [
+        BigInt(`0x${offset}`) >> 12n,
+        BigInt(`0x${id}`),
+        folder,
+      ]),
       [[log.markers.at(-1).time % 2n ** 50n, log.id, scratch.logFolder]],
     );
   });
@@ -379,7 +444,10 @@ describeEachNode('the program under the agent', (node) => {
     const LIMIT = 102400;
     const args = [NATIVES, '--sparkplug', ...COMPACT, '-e', CHURN];
 
-    for (const options of [{ env: { PERFJS_MAX_SIZE: '100K' } }, { prefix: ['prlimit', `--fsize=${LIMIT}`] }]) {
+    for (const options of [
+      { env: { PERFJS_MAX_SIZE: '100K' } },
+      { prefix: ['prlimit', `--fsize=${LIMIT}`] },
+    ]) {
       const { log, stdout } = run(node, args, options);
 
       assert.equal(stdout, '111750\n');
@@ -409,7 +477,7 @@ describeEachNode('the program under the agent', (node) => {
 });
 
 describeEachNode("the agent's folder", (node) => {
-  const defaultFolder = (scratch) => scratch.file(`perf-js-${process.getuid()}`);
+  const defaultFolder = (scratch) => scratch.file(DEFAULT_FOLDER);
   const runWithDefault = (scratch) =>
     scratch.check(scratch.withAgent([node.path, '-p', '42']), {
       env: { PERFJS_DIR: undefined, TMPDIR: scratch.path },
@@ -420,7 +488,10 @@ describeEachNode("the agent's folder", (node) => {
     runWithDefault(scratch);
 
     const [log] = readLogs(defaultFolder(scratch));
-    assert.deepEqual([defaultFolder(scratch), log.file, log.dumpFile].map(mode), [0o700, 0o600, 0o600]);
+    assert.deepEqual(
+      [defaultFolder(scratch), log.file, log.dumpFile].map(mode),
+      [0o700, 0o600, 0o600],
+    );
     assert.deepEqual([log.tail, readDump(log).tail], [8, 8]);
   });
 
