@@ -138,6 +138,21 @@ static void marker_times_wrap(void **state G_GNUC_UNUSED)
     image_free(image);
 }
 
+static void attaching_to_a_process_older_than_one_wrap(void **state G_GNUC_UNUSED)
+{
+    uint64_t late = START + CLOCK_MARKER_TIME_MASK + 500 * MS;
+    g_autoptr(log_builder) builder = log_builder_new(START);
+
+    log_builder_code(builder, START, 0x1000, 0x100, "dead");
+    log_builder_bare(builder, SIDE_MARKER, late);
+    log_builder_code(builder, late + MS, 0x1000, 0x100, "warm");
+    struct image *image = open_image(builder);
+
+    see_marker(image, late, 0);
+    assert_string_equal(name_at(image, late + 900 * MS, 0x1000), "warm");
+    image_free(image);
+}
+
 static void nothing_is_named_after_the_agent_stopped(void **state G_GNUC_UNUSED)
 {
     g_autoptr(log_builder) builder = log_builder_new(START);
@@ -160,6 +175,7 @@ int main(void)
         cmocka_unit_test(unknown_object_moving_in_evicts_the_dead),
         cmocka_unit_test(attaching_replays_up_to_the_marker_that_is_still_to_come),
         cmocka_unit_test(marker_times_wrap),
+        cmocka_unit_test(attaching_to_a_process_older_than_one_wrap),
         cmocka_unit_test(nothing_is_named_after_the_agent_stopped),
     };
 
