@@ -7,7 +7,7 @@ CFLAGS ?= -O2 -g
 COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -fno-omit-frame-pointer
 
 PACKAGES := glib-2.0 libdw libelf libzstd
-TOOL_FLAGS := $(COMMON_FLAGS) -DPERFJS_VERSION='"$(VERSION)"' -Iperf-js -Ijitdump \
+TOOL_FLAGS := $(COMMON_FLAGS) -DPERFJS_VERSION='"$(VERSION)"' -Iperf-js -Ijitdump -I$(BUILD)/generated \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 TOOL_LIBS := $(shell pkg-config --libs $(PACKAGES)) -lZydis -liberty -lm
 AGENT_FLAGS := $(COMMON_FLAGS) -Ijitdump -fPIC -fvisibility=hidden -ftls-model=initial-exec
@@ -23,7 +23,7 @@ TOOL_OBJECTS := $(filter-out $(MAIN_OBJECT),$(call objects,$(TOOL_SOURCES)))
 AGENT_OBJECTS := $(call objects,$(AGENT_SOURCES))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(UNIT_SOURCES))
 
-.PHONY: all unit-tests test clean print-%
+.PHONY: all generated unit-tests test clean print-%
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -42,6 +42,15 @@ $(BUILD)/obj/jitdump/%.o: jitdump/%.c
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/generated/system_calls.inc:
+	@mkdir -p $(@D)
+	$(CC) -E -dM -include asm/unistd_64.h -x c /dev/null | \
+		sed -n 's/^#define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "\1",/p' > $@
+
+$(call objects,perf-js/base/system_calls.c): $(BUILD)/generated/system_calls.inc
+
+generated: $(BUILD)/generated/system_calls.inc
 
 # An archive, so that each test links only the modules that it uses.
 $(BUILD)/obj/modules.a: $(TOOL_OBJECTS) $(call objects,$(UNIT_HELPER_SOURCES))

@@ -1,13 +1,13 @@
 #include "code/log_search.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define LOG_ID_DIGITS 16
-#define NANOSECONDS_PER_SECOND 1000000000
 
 bool marker_parse(const char *path, uint64_t file_offset, struct marker *marker)
 {
@@ -106,7 +106,8 @@ char *newest_log_path(const char *folder)
         if (stat(path, &status) != 0)
             continue;
 
-        int64_t time = status.st_mtim.tv_sec * NANOSECONDS_PER_SECOND + status.st_mtim.tv_nsec;
+        int64_t time =
+            status.st_mtim.tv_sec * (int64_t)NANOSECONDS_PER_SECOND + status.st_mtim.tv_nsec;
         if (!newest || time > newest_time) {
             g_free(newest);
             newest = g_steal_pointer(&path);

@@ -1,6 +1,7 @@
 #include "code/machine.h"
 
 #include "base/hash.h"
+#include "code/saved_symbols.h"
 
 #define KERNEL_MAPPING_PREFIX "[kernel.kallsyms]"
 
@@ -8,7 +9,9 @@ struct machine {
     struct log_search search;
     struct warnings *warnings;
     struct module_set *modules;
-    GHashTable *binaries;  /* struct module to struct binary */
+    GHashTable *binaries; /* struct module to struct binary */
+    GHashTable *keys;     /* struct binary to its saved_symbols_key() */
+    struct saved_symbols *saved;
     GPtrArray *images;     /* all that there have been */
     GHashTable *processes; /* pid to struct image; a forked child shares its parent's at first */
     struct image *kernel;
@@ -25,12 +28,13 @@ static struct image *add_image(struct machine *machine, uint32_t pid, const stru
 
 struct machine *machine_new(const struct log_search *search, struct warnings *warnings)
 {
-    struct machine *machine = g_new(struct machine, 1);
+    struct machine *machine = g_new0(struct machine, 1);
 
     machine->search = *search;
     machine->warnings = warnings;
     machine->modules = module_set_new(warnings);
     machine->binaries = number_table_new((GDestroyNotify)binary_free);
+    machine->keys = number_table_new(g_free);
     machine->images = g_ptr_array_new_with_free_func((GDestroyNotify)image_free);
     machine->processes = number_table_new(NULL);
     machine->kernel = image_new(KERNEL_PID, NULL);
@@ -46,6 +50,8 @@ void machine_free(struct machine *machine)
     g_hash_table_unref(machine->processes);
     g_ptr_array_unref(machine->images);
     g_hash_table_unref(machine->binaries);
+    g_hash_table_unref(machine->keys);
+    saved_symbols_free(machine->saved);
     module_set_free(machine->modules);
     g_free(machine);
 }
@@ -68,15 +74,39 @@ struct image *machine_kernel_image(struct machine *machine)
     return machine->kernel;
 }
 
-static struct binary *binary_of(struct machine *machine, struct module *module,
-                                enum code_origin origin)
+void machine_use_saved_symbols(struct machine *machine, struct bytes saved)
+{
+    machine->saved = saved_symbols_read(saved, machine->warnings);
+}
+
+GByteArray *machine_save_symbols(const struct machine *machine)
+{
+    GByteArray *saved = g_byte_array_new();
+    GHashTableIter iterator;
+    gpointer binary = NULL;
+    gpointer key = NULL;
+
+    g_hash_table_iter_init(&iterator, machine->keys);
+    while (g_hash_table_iter_next(&iterator, &binary, &key))
+        saved_symbols_append(saved, key, binary);
+    return saved;
+}
+
+static struct binary *binary_of(struct machine *machine, const struct mapping_event *mapping,
+                                struct module *module, enum code_origin origin)
 {
     struct binary *binary = g_hash_table_lookup(machine->binaries, module);
 
-    if (!binary) {
-        binary = binary_new(module, origin);
-        g_hash_table_insert(machine->binaries, module, binary);
-    }
+    if (binary)
+        return binary;
+
+    char *key = saved_symbols_key(mapping);
+
+    binary = binary_new(module, origin);
+    g_hash_table_insert(machine->binaries, module, binary);
+    g_hash_table_insert(machine->keys, binary, key);
+    if (machine->saved)
+        saved_symbols_fill(machine->saved, key, binary);
     return binary;
 }
 
@@ -91,7 +121,7 @@ static void map_kernel(struct machine *machine, const struct mapping_event *mapp
         module_set_kernel(machine->modules, &mapping->build_id, anchor, mapping->file_offset);
 
     image_map(machine->kernel, &(struct mapping_event){.size = UINT64_MAX},
-              binary_of(machine, module, CODE_KERNEL));
+              binary_of(machine, mapping, module, CODE_KERNEL));
 }
 
 static bool is_binary(const char *path)
@@ -144,7 +174,8 @@ static void map_in_process(struct machine *machine, const struct event *event)
         struct module_identity identity = {mapping->path, mapping->build_id, mapping->inode,
                                            mapping->inode_generation};
 
-        binary = binary_of(machine, module_set_binary(machine->modules, &identity), CODE_BINARY);
+        binary = binary_of(machine, mapping, module_set_binary(machine->modules, &identity),
+                           CODE_BINARY);
     }
 
     image_map(image, mapping, binary);

@@ -10,6 +10,12 @@ struct machine;
 struct machine *machine_new(const struct log_search *search, struct warnings *warnings);
 void machine_free(struct machine *machine);
 
+/* Before any event: takes symbols from these bytes, which must outlive it, and from no binary. */
+void machine_use_saved_symbols(struct machine *machine, struct bytes saved);
+
+/* The symbols that have been looked up so far, for machine_use_saved_symbols(). */
+GByteArray *machine_save_symbols(const struct machine *machine);
+
 /* Takes note of a mapping, exec or fork. Events must come in time order. */
 void machine_apply(struct machine *machine, const struct event *event);
 

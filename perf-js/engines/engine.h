@@ -29,6 +29,7 @@ struct js_function {
     const char *url;
     struct source_position position;
     uint64_t script_key; /* tells apart scripts that have one url */
+    bool is_runtime;     /* it is part of the runtime, and not of the program */
 };
 
 #define NO_BYTECODE (-1)

@@ -10,7 +10,6 @@
 #include "profile/call_tree.h"
 #include "profile/verdict.h"
 
-#define NANOSECONDS_PER_MICROSECOND 1000
 #define DEFAULT_INTERVAL_NS 1000000
 
 /* A longer gap is filled more thinly, so that a damaged timestamp cannot fill the disk. */
@@ -99,41 +98,52 @@ static uint32_t node_of_sample(struct writer *writer, const struct sample *sampl
     return node;
 }
 
-static void fill_idle(struct writer *writer, uint64_t previous, uint64_t next)
+/* Fills the time from `start` with idle samples, as evenly as the interval allows. */
+static void fill_idle(struct writer *writer, uint64_t start, uint64_t duration)
 {
-    uint64_t interval = writer->interval_ns;
+    uint64_t count = MAX((duration + writer->idle_interval_ns / 2) / writer->idle_interval_ns, 1);
 
-    /* Timers jitter, so only a clearly missing sample shows that the thread was off the CPU. */
-    if (next < previous || next - previous < 2 * interval - interval / 4)
-        return;
-
-    uint64_t gap = next - previous - interval / 2;
-    for (uint64_t since = interval; since < gap;
-         since += MIN(writer->idle_interval_ns, gap - since))
-        add_tick(writer, previous + since, special_node(writer, ITEM_IDLE));
+    for (uint64_t i = 0; i < count; i++)
+        add_tick(writer, start + i * (duration / count), special_node(writer, ITEM_IDLE));
 }
 
+/* A sample stands for the CPU time since the one before. Short idle times are saved up. */
 static void collect_ticks(struct writer *writer, const struct thread *thread)
 {
+    uint64_t interval = writer->interval_ns;
     uint64_t first = thread_sample(thread, 0)->time;
-    uint64_t last = thread_sample(thread, thread->samples->len - 1)->time;
+    uint64_t last = MAX(thread_sample(thread, thread->samples->len - 1)->time, first);
+    uint64_t previous = first - MIN(first, interval);
+    uint64_t now = previous;
+    uint64_t saved_idle = 0;
 
-    writer->idle_interval_ns = MAX(writer->interval_ns, (last - first) / MAX_IDLE_SAMPLES);
+    writer->idle_interval_ns = MAX(interval, (last - first) / MAX_IDLE_SAMPLES);
 
     for (guint i = 0; i < thread->samples->len; i++) {
         const struct sample *sample = thread_sample(thread, i);
 
-        if (i > 0)
-            fill_idle(writer, thread_sample(thread, i - 1)->time, sample->time);
-
         /* Where the recording has no timestamps, the samples follow each other. */
-        add_tick(writer, last ? sample->time : i * writer->interval_ns,
-                 node_of_sample(writer, sample));
+        uint64_t elapsed = last ? CLAMP(sample->time, previous, last) - previous : interval;
+        uint64_t idle = i ? MIN(sample->idle_us * NANOSECONDS_PER_MICROSECOND, elapsed) : 0;
+
+        /* Idle time is stored in 32 bits. */
+        if (i && sample->idle_us == UINT32_MAX)
+            idle = elapsed - MIN(elapsed, interval);
+
+        saved_idle += idle;
+        if (saved_idle >= interval) {
+            fill_idle(writer, now, saved_idle);
+            now += saved_idle;
+            saved_idle = 0;
+        }
+
+        add_tick(writer, now, node_of_sample(writer, sample));
+        now += elapsed - idle;
+        previous += elapsed;
     }
 
     /* Viewers disagree on how long the last sample lasts. */
-    last = last ? last : (thread->samples->len - 1) * writer->interval_ns;
-    add_tick(writer, last + writer->interval_ns, special_node(writer, ITEM_IDLE));
+    add_tick(writer, now, special_node(writer, ITEM_IDLE));
 }
 
 static void write_script(struct writer *writer, const struct function *function)

@@ -25,6 +25,10 @@ struct format {
 const struct format *format_choose(const char *name, const char *path, GError **error);
 
 void write_text(const struct profile *profile, const struct output_options *options, FILE *out);
+/* The few lines that end a recording. */
+void write_brief_text(const struct profile *profile, const struct output_options *options,
+                      FILE *out);
+
 void write_json(const struct profile *profile, const struct output_options *options, FILE *out);
 void write_folded(const struct profile *profile, const struct output_options *options, FILE *out);
 void write_cpuprofile(const struct profile *profile, const struct output_options *options,

@@ -1,16 +1,20 @@
 /* The whole summary as JSON. docs/reports.md lists the fields. */
 #include "base/json.h"
 #include "output/format.h"
-#include "profile/summary.h"
+#include "profile/call_sites.h"
 
 #define JSON_REPORT_VERSION 1
-#define NANOSECONDS_PER_MICROSECOND 1000
 
 static void write_position(struct json *json, const char *url, struct source_position position)
 {
     json_string(json, "url", url);
     json_integer_if(json, "line", position.line, position.line > 0);
     json_integer_if(json, "column", position.column, position.column > 0);
+}
+
+static int64_t microseconds(uint64_t ns)
+{
+    return (int64_t)((ns + NANOSECONDS_PER_MICROSECOND / 2) / NANOSECONDS_PER_MICROSECOND);
 }
 
 static void write_tiers(struct json *json, const struct amount *tiers)
@@ -26,9 +30,6 @@ static void write_tiers(struct json *json, const struct amount *tiers)
 static void write_overview(struct json *json, const struct profile *profile,
                            const struct summary *summary)
 {
-    uint64_t interval_us =
-        (profile->interval_ns + NANOSECONDS_PER_MICROSECOND / 2) / NANOSECONDS_PER_MICROSECOND;
-
     json_integer(json, "version", JSON_REPORT_VERSION);
     json_open_array(json, "events");
     for (guint i = 0; i < profile->events->len; i++) {
@@ -44,7 +45,9 @@ static void write_overview(struct json *json, const struct profile *profile,
     json_string(json, "event", profile->event);
     json_integer(json, "samples", (int64_t)summary->all.samples);
     json_integer(json, "weight", (int64_t)summary->all.weight);
-    json_integer_if(json, "intervalUs", (int64_t)interval_us, profile->interval_ns > 0);
+    json_integer_if(json, "intervalUs", microseconds(profile->interval_ns),
+                    profile->interval_ns > 0);
+    json_string(json, "sampler", profile->is_from_timers ? "timer" : "kernel");
     json_string(json, "engine", profile->engine);
     write_tiers(json, summary->tiers);
 
@@ -138,7 +141,8 @@ static void write_native(struct json *json, const GArray *rows)
     json_close_array(json);
 }
 
-static void write_threads(struct json *json, const GPtrArray *threads)
+static void write_threads(struct json *json, const struct profile *profile,
+                          const GPtrArray *threads)
 {
     json_open_array(json, "threads");
     for (guint i = 0; i < threads->len; i++) {
@@ -150,6 +154,58 @@ static void write_threads(struct json *json, const GPtrArray *threads)
         json_string(json, "name", thread->name);
         json_integer_if(json, "contextIndex", thread->context_index, thread->context_index >= 0);
         json_integer(json, "samples", thread->samples->len);
+        json_integer_if(json, "runningUs", microseconds(thread->running_ns), profile->has_switches);
+        json_integer_if(json, "waitingUs", microseconds(thread->waiting_ns), profile->has_switches);
+        json_integer_if(json, "blockedUs", microseconds(thread->blocked_ns), profile->has_switches);
+        json_integer_if(json, "idleUs", microseconds(thread_idle_ns(profile, thread)),
+                        profile->has_blocks);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void open_call_site(struct json *json, const struct call_site_row *row)
+{
+    json_open_object(json, NULL);
+    json_string(json, "function", function_name(row->function));
+    write_position(json, row->function->url, row->position);
+    json_string(json, "callee", row->callee ? function_name(row->callee) : NULL);
+    json_string(json, "calleeUrl", row->callee ? row->callee->url : NULL);
+}
+
+static void write_runtime_calls(struct json *json, const struct profile *profile)
+{
+    g_autoptr(GArray) rows = call_sites_of_runtime_samples(profile, ORDER_BY_SAMPLES);
+
+    json_open_array(json, "runtimeCalls");
+    for (guint i = 0; i < rows->len; i++) {
+        const struct call_site_row *row = &g_array_index(rows, struct call_site_row, i);
+
+        open_call_site(json, row);
+        json_integer(json, "samples", (int64_t)row->amount.samples);
+        json_integer(json, "weight", (int64_t)row->amount.weight);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void write_off_cpu(struct json *json, const struct profile *profile)
+{
+    if (!profile->has_blocks) {
+        json_null(json, "offCpu");
+        return;
+    }
+
+    g_autoptr(GArray) rows = call_sites_of_blocks(profile);
+
+    json_open_array(json, "offCpu");
+    for (guint i = 0; i < rows->len; i++) {
+        const struct call_site_row *row = &g_array_index(rows, struct call_site_row, i);
+
+        open_call_site(json, row);
+        json_string(json, "reason", row->reason);
+        json_integer(json, "count", (int64_t)row->amount.samples);
+        json_integer(json, "us", microseconds(row->amount.weight));
         json_close_object(json);
     }
     json_close_array(json);
@@ -167,7 +223,9 @@ void write_json(const struct profile *profile, const struct output_options *opti
     write_functions(&json, summary->functions);
     write_bytecodes(&json, profile, summary->bytecodes);
     write_native(&json, summary->native);
-    write_threads(&json, summary->threads);
+    write_runtime_calls(&json, profile);
+    write_threads(&json, profile, summary->threads);
+    write_off_cpu(&json, profile);
     json_close_object(&json);
 
     summary_free(summary);

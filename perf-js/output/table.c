@@ -53,6 +53,11 @@ void table_add_cell(struct table *table, const char *format, ...)
     g_ptr_array_add(table->cells, cell);
 }
 
+bool table_is_empty(const struct table *table)
+{
+    return table->cells->len == 0;
+}
+
 /* Takes from the widest column that may be cut, until the table fits. */
 static void fit_width(struct table *table, size_t width)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 enum column_style {
@@ -20,6 +21,8 @@ void table_add_column(struct table *table, const char *title, enum column_style 
 
 /* Cells fill each row from left to right. */
 void table_add_cell(struct table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+bool table_is_empty(const struct table *table);
 
 /* Writes the table within `width` columns if it can, without empty columns, and frees it. */
 void table_finish(struct table *table, size_t width, FILE *out);

@@ -9,7 +9,7 @@ double percentage(struct amount part, struct amount whole)
 
 char *duration_text(uint64_t ns)
 {
-    double ms = (double)ns / NANOSECONDS_PER_MILLISECOND;
+    double ms = (double)ns / (double)NANOSECONDS_PER_MILLISECOND;
 
     return ms < 1000 ? g_strdup_printf("%.1f ms", ms) : g_strdup_printf("%.2f s", ms / 1000);
 }

@@ -4,8 +4,6 @@
 #include "output/table.h"
 #include "profile/summary.h"
 
-#define NANOSECONDS_PER_MILLISECOND 1e6
-
 /* A part's share of the whole by weight, as a percentage. */
 double percentage(struct amount part, struct amount whole);
 

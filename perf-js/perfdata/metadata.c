@@ -1,5 +1,7 @@
 #include "perfdata/metadata.h"
 
+#include "perfdata/own_recording.h"
+
 #define KERNEL_PATH "[kernel.kallsyms]"
 
 void metadata_init(struct metadata *metadata)
@@ -19,6 +21,7 @@ void metadata_clear(struct metadata *metadata)
     g_free(metadata->info.kernel_release);
     g_hash_table_unref(metadata->build_ids);
     g_byte_array_unref(metadata->tracing_data);
+    g_clear_pointer(&metadata->own_symbols, g_byte_array_unref);
 }
 
 static const char *read_sized_string(struct reader *reader)
@@ -116,10 +119,19 @@ static void read_tracing_data(struct metadata *metadata, struct reader *reader)
     g_byte_array_append(metadata->tracing_data, all.data, all.size);
 }
 
+static void read_own_symbols(struct metadata *metadata, struct reader *reader)
+{
+    struct bytes all = reader_bytes(reader, reader->left);
+
+    if (!metadata->own_symbols)
+        metadata->own_symbols = g_byte_array_append(g_byte_array_new(), all.data, all.size);
+}
+
 static void (*const feature_readers[])(struct metadata *, struct reader *) = {
     [PERF_FEATURE_TRACING_DATA] = read_tracing_data, [PERF_FEATURE_BUILD_ID] = read_build_ids,
     [PERF_FEATURE_OS_RELEASE] = read_kernel_release, [PERF_FEATURE_ARCH] = read_architecture,
     [PERF_FEATURE_CMDLINE] = read_command_line,      [PERF_FEATURE_EVENT_DESC] = read_event_names,
+    [PERF_FEATURE_OWN_SYMBOLS] = read_own_symbols,
 };
 
 bool metadata_wants_feature(uint64_t feature)

@@ -312,6 +312,15 @@ struct bytes perfdata_tracing_data(const struct perfdata *data)
     return (struct bytes){data->metadata.tracing_data->data, data->metadata.tracing_data->len};
 }
 
+bool perfdata_own_symbols(const struct perfdata *data, struct bytes *symbols)
+{
+    const GByteArray *saved = data->metadata.own_symbols;
+
+    if (saved)
+        *symbols = (struct bytes){saved->data, saved->len};
+    return saved != NULL;
+}
+
 uint64_t perfdata_sample_record_count(const struct perfdata *data)
 {
     return data->sample_record_count;

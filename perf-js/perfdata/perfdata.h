@@ -40,5 +40,8 @@ const struct recording_info *perfdata_info(const struct perfdata *data);
 /* The formats of the recording's tracepoints, in perf's container. Empty if it has none. */
 struct bytes perfdata_tracing_data(const struct perfdata *data);
 
+/* Gives the symbols that perf-js record saved, if it did. */
+bool perfdata_own_symbols(const struct perfdata *data, struct bytes *symbols);
+
 /* The sample records read so far. One that reads a group gives an event for each that counted. */
 uint64_t perfdata_sample_record_count(const struct perfdata *data);

@@ -108,8 +108,10 @@ static uint64_t absolute_time(struct time_bound bound, uint64_t first_sample_tim
     return bound.ns + (bound.is_relative ? first_sample_time : 0);
 }
 
-bool filter_accepts_time(const struct filter *filter, uint64_t time, uint64_t first_sample_time)
+struct time_window filter_window(const struct filter *filter, uint64_t first_sample_time)
 {
-    return time >= absolute_time(filter->start, first_sample_time) &&
-           (!filter->end.ns || time <= absolute_time(filter->end, first_sample_time));
+    return (struct time_window){
+        absolute_time(filter->start, first_sample_time),
+        filter->end.ns ? absolute_time(filter->end, first_sample_time) : UINT64_MAX,
+    };
 }

@@ -27,7 +27,14 @@ bool filter_choose_source(const struct filter *filter, const struct perfdata *da
                           GError **error);
 
 bool filter_accepts_thread(const struct filter *filter, uint32_t pid, uint32_t tid);
-bool filter_accepts_time(const struct filter *filter, uint64_t time, uint64_t first_sample_time);
+
+/* The part of a recording that counts, inclusive. */
+struct time_window {
+    uint64_t start;
+    uint64_t end;
+};
+
+struct time_window filter_window(const struct filter *filter, uint64_t first_sample_time);
 
 /* Whether the source's periods are nanoseconds of CPU time. */
 bool source_is_clock(const struct event_source *source);

@@ -1,12 +1,10 @@
 #include "profile/load.h"
 
-#include "base/hash.h"
 #include "base/text.h"
 #include "code/machine.h"
+#include "perfdata/own_recording.h"
 #include "profile/thread_table.h"
 #include "unwind/unwinder.h"
-
-#define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
 
 struct loader {
     const struct filter *filter;
@@ -22,7 +20,10 @@ struct loader {
     struct chain chain;
 
     GPtrArray *images_without_log; /* that were running an engine when they were sampled */
-    uint64_t first_sample_time;
+    bool is_unwound;               /* the recorder was ours */
+    struct time_window window;
+    bool has_seen_sample;
+    uint64_t last_time;
     uint64_t sample_count;
     uint64_t total_weight;
 };
@@ -53,7 +54,12 @@ static uint32_t build_stack(struct loader *loader, struct image *image,
 {
     struct bytes kernel_chain = sample->kernel_chain;
 
-    unwinder_unwind(loader->unwinder, image, sample, &loader->chain);
+    loader->chain.count = 0;
+    if (loader->is_unwound)
+        chain_add_recorded(&loader->chain, sample->user_chain, 0);
+    else
+        unwinder_unwind(loader->unwinder, image, sample, &loader->chain);
+
     uint32_t stack = stack_builder_add_user(loader->stacks, image, &loader->chain, &live->memory);
 
     if (sample->in_kernel && !kernel_chain.size)
@@ -64,31 +70,42 @@ static uint32_t build_stack(struct loader *loader, struct image *image,
 
 static void add_sample(struct loader *loader, const struct event *event)
 {
-    g_array_index(loader->profile->events, struct event_count, event->sample.source).samples++;
-    if (!loader->first_sample_time)
-        loader->first_sample_time = event->time;
+    const struct sample_event *recorded = &event->sample;
+    bool is_block =
+        own_has_flag(&perfdata_source(loader->data, recorded->source)->attr, OWN_OFF_CPU);
 
-    if (event->sample.source != loader->source ||
-        !filter_accepts_thread(loader->filter, event->pid, event->tid) ||
-        !filter_accepts_time(loader->filter, event->time, loader->first_sample_time))
+    g_array_index(loader->profile->events, struct event_count, recorded->source).samples++;
+    if (!loader->has_seen_sample)
+        loader->window = filter_window(loader->filter, event->time);
+    loader->has_seen_sample = true;
+
+    /* A block can reach into the window from before it. */
+    bool is_chosen = recorded->source == loader->source && event->time >= loader->window.start;
+    if (!(is_chosen || is_block) || event->time > loader->window.end ||
+        !filter_accepts_thread(loader->filter, event->pid, event->tid))
         return;
 
     struct image *image = machine_image(loader->machine, event->pid, event->time);
     struct live_thread *live = thread_table_use(loader->threads, event->pid, event->tid);
-    struct sample sample = {
-        .time = event->time,
-        .weight = event->sample.period,
-        .stack = build_stack(loader, image, &event->sample, live),
-    };
+    uint32_t stack = build_stack(loader, image, recorded, live);
 
-    g_array_append_val(live->thread->samples, sample);
     note_engine(loader, image, live->thread);
+    if (is_block)
+        schedule_add_block(&live->schedule, live->thread, stack, recorded);
+    if (!is_chosen)
+        return;
+
+    struct sample sample = {event->time, recorded->period, stack,
+                            schedule_take_idle(&live->schedule)};
+    g_array_append_val(live->thread->samples, sample);
     loader->sample_count++;
     loader->total_weight += sample.weight;
 }
 
 static void apply_event(struct loader *loader, const struct event *event)
 {
+    loader->last_time = MAX(loader->last_time, event->time);
+
     switch (event->type) {
     case EVENT_SAMPLE:
         add_sample(loader, event);
@@ -101,7 +118,7 @@ static void apply_event(struct loader *loader, const struct event *event)
         break;
     default:
         machine_apply(loader->machine, event);
-        thread_table_apply(loader->threads, event);
+        thread_table_apply(loader->threads, event, loader->window);
     }
 }
 
@@ -112,15 +129,20 @@ static void describe_recording(struct loader *loader)
     const char *command_line = perfdata_info(loader->data)->command_line;
 
     for (size_t i = 0; i < perfdata_source_count(loader->data); i++) {
-        const char *name = perfdata_source(loader->data, i)->name;
-        struct event_count event = {.name = text_intern(bytes_of_string(name))};
+        const struct event_source *source = perfdata_source(loader->data, i);
+        struct event_count event = {.name = text_intern(bytes_of_string(source->name))};
 
         g_array_append_val(profile->events, event);
+        profile->has_switches |= source->attr.context_switch;
+        profile->has_blocks |= own_has_flag(&source->attr, OWN_OFF_CPU);
     }
 
     profile->event = g_array_index(profile->events, struct event_count, loader->source).name;
     profile->weight_is_time = source_is_clock(chosen);
-    if (chosen->attr.sample_type & PERF_SAMPLE_STACK_USER)
+    profile->is_from_timers = own_has_flag(&chosen->attr, OWN_TIMER_SAMPLER);
+    loader->is_unwound = own_version(&chosen->attr) != 0;
+
+    if (loader->is_unwound || chosen->attr.sample_type & PERF_SAMPLE_STACK_USER)
         profile->stack_source = STACKS_UNWOUND;
     else if (chosen->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
         profile->stack_source = STACKS_FRAME_POINTERS;
@@ -138,6 +160,28 @@ static void measure_interval(struct loader *loader)
         loader->profile->interval_ns = loader->total_weight / loader->sample_count;
     else if (attr->freq && attr->sample_freq && attr->type == PERF_TYPE_HARDWARE)
         loader->profile->interval_ns = NANOSECONDS_PER_SECOND / attr->sample_freq;
+}
+
+/* Context switches bring in threads that the filter rejects. */
+static void finish_threads(const struct loader *loader)
+{
+    struct profile *profile = loader->profile;
+    guint kept = 0;
+
+    thread_table_finish(loader->threads, loader->last_time, loader->window);
+
+    for (guint i = 0; i < profile->threads->len; i++) {
+        struct thread *thread = g_ptr_array_index(profile->threads, i);
+
+        if (!profile->has_switches && profile->interval_ns)
+            schedule_infer_idle(thread, profile->interval_ns);
+        if (filter_accepts_thread(loader->filter, thread->pid, thread->tid)) {
+            profile->threads->pdata[i] = profile->threads->pdata[kept];
+            profile->threads->pdata[kept++] = thread;
+        }
+    }
+
+    g_ptr_array_set_size(profile->threads, (gint)kept);
 }
 
 /* An engine runs a little before the agent attaches, so this can only be told at the end. */
@@ -159,6 +203,7 @@ static bool read_events(struct loader *loader, const struct load_options *option
     g_autofree char *recording_folder = g_strconcat(options->path, ".jit", NULL);
     struct log_search search = {options->jit_dir, recording_folder, false};
     GError *failure = NULL;
+    struct bytes symbols;
     struct event event;
 
     loader->machine = machine_new(&search, loader->profile->warnings);
@@ -168,10 +213,16 @@ static bool read_events(struct loader *loader, const struct load_options *option
     loader->threads = thread_table_new(loader->profile);
     loader->images_without_log = g_ptr_array_new();
 
+    /* Until the first sample, a relative time is out of reach. */
+    loader->window = filter_window(loader->filter, UINT64_MAX / 2);
+    if (perfdata_own_symbols(loader->data, &symbols))
+        machine_use_saved_symbols(loader->machine, symbols);
+
     describe_recording(loader);
     while (perfdata_next(loader->data, &event, &failure))
         apply_event(loader, &event);
     measure_interval(loader);
+    finish_threads(loader);
     warn_of_missing_agent(loader);
 
     g_free(loader->chain.entries);
@@ -187,15 +238,24 @@ static bool read_events(struct loader *loader, const struct load_options *option
     return !failure;
 }
 
+static bool check_version(const struct loader *loader, const char *path, GError **error)
+{
+    unsigned version = own_version(&perfdata_source(loader->data, loader->source)->attr);
+
+    return version <= OWN_VERSION ||
+           fail(error, "%s has format version %u, and this perf-js reads up to %u: upgrade it",
+                path, version, OWN_VERSION);
+}
+
 struct profile *profile_load(const struct load_options *options, GError **error)
 {
     struct loader loader = {.filter = &options->filter, .profile = profile_new()};
 
     loader.data = perfdata_open(options->path, loader.profile->warnings, error);
 
-    bool loaded = loader.data &&
-                  filter_choose_source(loader.filter, loader.data, &loader.source, error) &&
-                  read_events(&loader, options, error);
+    bool loaded =
+        loader.data && filter_choose_source(loader.filter, loader.data, &loader.source, error) &&
+        check_version(&loader, options->path, error) && read_events(&loader, options, error);
 
     if (loader.data)
         perfdata_free(loader.data);

@@ -101,6 +101,7 @@ static void free_thread(gpointer data)
 {
     struct thread *thread = data;
 
+    g_array_unref(thread->blocks);
     g_array_unref(thread->samples);
     g_free(thread);
 }
@@ -115,6 +116,7 @@ struct thread *profile_add_thread(struct profile *profile, uint32_t pid, uint32_
         .name = g_intern_static_string(""),
         .context_index = -1,
         .samples = g_array_new(FALSE, FALSE, sizeof(struct sample)),
+        .blocks = g_array_new(FALSE, FALSE, sizeof(struct block)),
     };
     g_ptr_array_add(profile->threads, thread);
     return thread;

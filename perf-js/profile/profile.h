@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/units.h"
 #include "engines/engine.h"
 #include "profile/trie.h"
 
@@ -33,6 +34,7 @@ struct function {
     const char *url;  /* for native code its module, or "" */
     struct source_position position;
     uint64_t script_key;
+    bool is_runtime; /* JavaScript that is part of the runtime */
 
     /* For all but FUNCTION_JS. */
     enum tier tier;
@@ -53,9 +55,17 @@ struct frame {
 };
 
 struct sample {
-    uint64_t time;   /* in nanoseconds, on the recording's clock */
-    uint64_t weight; /* its period */
-    uint32_t stack;  /* a node of `stacks`, whose items are frames */
+    uint64_t time;    /* in nanoseconds, on the recording's clock */
+    uint64_t weight;  /* its period */
+    uint32_t stack;   /* a node of `stacks`, whose items are frames */
+    uint32_t idle_us; /* how long the thread was off the CPU since its previous sample */
+};
+
+/* A time that a thread was blocked. */
+struct block {
+    uint64_t duration_ns;
+    const char *reason;
+    uint32_t stack;
 };
 
 struct thread {
@@ -65,6 +75,12 @@ struct thread {
     int context_index; /* of its isolate, or -1 */
     uint64_t missed_samples;
     GArray *samples; /* of struct sample, in time order */
+    GArray *blocks;  /* of struct block */
+
+    /* Known if the profile has context switches. */
+    uint64_t running_ns;
+    uint64_t waiting_ns; /* for a CPU */
+    uint64_t blocked_ns;
 };
 
 struct event_count {
@@ -90,6 +106,9 @@ struct profile {
     bool weight_is_time;  /* weights are nanoseconds */
     uint64_t interval_ns; /* between samples of a busy thread; 0 if unknown */
     enum stack_source stack_source;
+    bool is_from_timers; /* and not from the kernel's sampler */
+    bool has_switches;
+    bool has_blocks;
     uint64_t lost;
     uint64_t throttled;
 

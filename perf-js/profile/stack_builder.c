@@ -73,6 +73,7 @@ static uint32_t intern_js_function(struct profile *profile, const struct js_func
         .url = source->url,
         .position = source->position,
         .script_key = source->script_key,
+        .is_runtime = source->is_runtime,
     };
 
     return profile_intern_function(profile, &function);

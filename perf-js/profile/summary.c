@@ -95,7 +95,7 @@ static void count_sample(struct tally *tally, const struct sample *sample)
         add_self(tally, top_function(tally, sample->stack), verdict.tier, amount);
 }
 
-static int compare_amounts(struct amount left, struct amount right, const enum summary_order *order)
+int compare_amounts(struct amount left, struct amount right, const enum summary_order *order)
 {
     return *order == ORDER_BY_WEIGHT ? COMPARE(right.weight, left.weight)
                                      : COMPARE(right.samples, left.samples);

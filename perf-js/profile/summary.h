@@ -45,6 +45,9 @@ enum summary_order {
     ORDER_BY_WEIGHT,
 };
 
+/* Puts the larger first. */
+int compare_amounts(struct amount left, struct amount right, const enum summary_order *order);
+
 /* It points into the profile. */
 struct summary *summary_new(const struct profile *profile, enum summary_order order);
 void summary_free(struct summary *summary);

@@ -48,22 +48,68 @@ static struct live_thread *find_thread(struct thread_table *table, uint32_t pid,
     return live ? live : start_thread(table, pid, tid, g_intern_static_string(""));
 }
 
-void thread_table_apply(struct thread_table *table, const struct event *event)
+static void change_state(struct thread_table *table, const struct event *event,
+                         enum run_state state, struct time_window window)
+{
+    if (!table->profile->has_switches || !event->time)
+        return;
+
+    struct live_thread *live = thread_table_use(table, event->pid, event->tid);
+    schedule_change(&live->schedule, live->thread, state, event->time, window);
+}
+
+static void rename_thread(struct thread_table *table, const struct event *event,
+                          struct time_window window)
+{
+    struct live_thread *live = find_thread(table, event->pid, event->tid);
+
+    live->name = text_intern(bytes_of_string(event->name.text));
+    if (live->thread)
+        live->thread->name = live->name;
+
+    /* This is where the recording of a command starts. */
+    if (event->name.is_exec && live->schedule.state == RUN_UNKNOWN)
+        change_state(table, event, RUN_RUNNING, window);
+}
+
+static enum run_state state_after_switch(const struct event *event)
+{
+    if (!event->context_switch.is_out)
+        return RUN_RUNNING;
+    return event->context_switch.is_preempted ? RUN_WAITING : RUN_BLOCKED;
+}
+
+void thread_table_apply(struct thread_table *table, const struct event *event,
+                        struct time_window window)
 {
     if (event->type == EVENT_FORK && event->time) {
         const struct live_thread *parent =
             find_thread(table, event->fork.parent_pid, event->fork.parent_tid);
 
         start_thread(table, event->pid, event->tid, parent->name);
+        change_state(table, event, RUN_WAITING, window);
     } else if (event->type == EVENT_NAME) {
-        struct live_thread *live = find_thread(table, event->pid, event->tid);
-
-        live->name = text_intern(bytes_of_string(event->name.text));
-        if (live->thread)
-            live->thread->name = live->name;
+        rename_thread(table, event, window);
+    } else if (event->type == EVENT_SWITCH) {
+        change_state(table, event, state_after_switch(event), window);
     } else if (event->type == EVENT_EXIT) {
         /* The thread itself stays: the kernel still samples it on its way out. */
         stack_memory_clear(&find_thread(table, event->pid, event->tid)->memory);
+        change_state(table, event, RUN_UNKNOWN, window);
+    }
+}
+
+void thread_table_finish(struct thread_table *table, uint64_t time, struct time_window window)
+{
+    GHashTableIter iterator;
+    gpointer value = NULL;
+
+    g_hash_table_iter_init(&iterator, table->threads);
+    while (g_hash_table_iter_next(&iterator, NULL, &value)) {
+        struct live_thread *live = value;
+
+        if (live->thread)
+            schedule_change(&live->schedule, live->thread, RUN_UNKNOWN, time, window);
     }
 }
 

@@ -29,10 +29,8 @@ static void bounds_are_inclusive_and_exact_to_the_nanosecond(void **state G_GNUC
         uint64_t last = cases[i].last;
 
         assert_true(filter_parse_times(&filter, cases[i].text, NULL));
-        assert_true(filter_accepts_time(&filter, first, FIRST_SAMPLE));
-        assert_true(filter_accepts_time(&filter, last, FIRST_SAMPLE));
-        assert_true(first == 0 || !filter_accepts_time(&filter, first - 1, FIRST_SAMPLE));
-        assert_true(last == UINT64_MAX || !filter_accepts_time(&filter, last + 1, FIRST_SAMPLE));
+        assert_int_equal(filter_window(&filter, FIRST_SAMPLE).start, first);
+        assert_int_equal(filter_window(&filter, FIRST_SAMPLE).end, last);
     }
 }
 

@@ -118,6 +118,11 @@ static void parse_with_script(struct bytes text, const char *url, struct js_func
     function->name = text_intern(name);
 }
 
+static bool is_runtime_url(const char *url)
+{
+    return g_str_has_prefix(url, "node:") || g_str_has_prefix(url, "ext:");
+}
+
 /* One file is one script in all isolates. Source from eval has no url, and is its own script. */
 static uint64_t script_key(const struct code *code)
 {
@@ -125,18 +130,19 @@ static uint64_t script_key(const struct code *code)
 
     if (!*script->name)
         return hash_add(hash_add(code->runtime->log_id, script->isolate), script->engine_id);
-    return g_str_has_prefix(script->name, "node:") ? 0 : script_length(script);
+    return is_runtime_url(script->name) ? 0 : script_length(script);
 }
 
 static void parse_function(const struct code *code, struct bytes text, struct js_function *function)
 {
-    if (!code->script) {
+    if (code->script) {
+        parse_with_script(text, code->script->name, function);
+        function->script_key = script_key(code);
+    } else {
         parse_without_script(text, function);
-        return;
     }
 
-    parse_with_script(text, code->script->name, function);
-    function->script_key = script_key(code);
+    function->is_runtime = is_runtime_url(function->url);
 }
 
 static void describe_bytecode(struct code *code, struct bytes name, struct code_info *info)

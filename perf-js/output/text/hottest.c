@@ -1,0 +1,92 @@
+/* The hottest functions, bytecodes and native code. */
+#include "output/text/section.h"
+
+void section_functions(const struct report *report)
+{
+    const GArray *rows = report->summary->functions;
+    struct table *table = table_new();
+
+    add_amount_columns(table, "self", "share");
+    table_add_column(table, "total", COLUMN_NUMBER);
+    for (enum tier tier = 0; tier_runs_functions(tier); tier++)
+        table_add_column(table, tier_name(tier), COLUMN_NUMBER);
+    table_add_column(table, "function", COLUMN_NAME);
+    table_add_column(table, "source", COLUMN_PATH);
+
+    for (guint i = 0; i < row_count(report, rows->len); i++) {
+        const struct function_row *row = &g_array_index(rows, struct function_row, i);
+
+        add_amount(table, report, row->self);
+        add_share(table, report, row->total);
+
+        /* A precision of 0 prints nothing for 0. */
+        for (enum tier tier = 0; tier_runs_functions(tier); tier++)
+            table_add_cell(table, "%.0" PRIu64, row->tiers[tier].samples);
+        table_add_cell(table, "%s", function_name(row->function));
+        add_source(table, row->function->url, row->function->position);
+    }
+    finish_section(report, "Hottest functions", table);
+}
+
+static void add_bytecode(struct table *table, const struct frame *frame)
+{
+    const char *opcode = frame->opcode ? frame->opcode : "";
+
+    if (frame->offset == NO_BYTECODE)
+        table_add_cell(table, "%s", opcode);
+    else if (frame->offset == frame->end_offset)
+        table_add_cell(table, "bc#%d %s", frame->offset, opcode);
+    else
+        table_add_cell(table, "bc#%d..%d %s", frame->offset, frame->end_offset, opcode);
+}
+
+void section_bytecodes(const struct report *report)
+{
+    const GArray *rows = report->summary->bytecodes;
+    struct table *table = table_new();
+
+    add_amount_columns(table, "samples", "share");
+    table_add_column(table, "function", COLUMN_NAME);
+    table_add_column(table, "tier", COLUMN_LABEL);
+    table_add_column(table, "bytecode", COLUMN_NAME);
+    table_add_column(table, "source", COLUMN_PATH);
+    table_add_column(table, "inlined into", COLUMN_NAME);
+
+    for (guint i = 0; i < row_count(report, rows->len); i++) {
+        const struct bytecode_row *row = &g_array_index(rows, struct bytecode_row, i);
+        uint32_t outer = row->frame->inlined_into;
+
+        add_amount(table, report, row->self);
+        table_add_cell(table, "%s", function_name(row->function));
+        table_add_cell(table, "%s", tier_name(row->frame->tier));
+        add_bytecode(table, row->frame);
+        add_source(table, row->function->url, row->frame->position);
+        table_add_cell(
+            table, "%s",
+            outer == NO_FUNCTION ? "" : function_name(profile_function(report->profile, outer)));
+    }
+    finish_section(report, "Hottest bytecodes", table);
+}
+
+void section_native(const struct report *report)
+{
+    const GArray *rows = report->summary->native;
+    struct table *table = table_new();
+
+    add_amount_columns(table, "self", "share");
+    table_add_column(table, "tier", COLUMN_LABEL);
+    table_add_column(table, "function", COLUMN_NAME);
+    table_add_column(table, "module", COLUMN_PATH);
+
+    for (guint i = 0; i < row_count(report, rows->len); i++) {
+        const struct function_row *row = &g_array_index(rows, struct function_row, i);
+        if (!row->self.samples)
+            break;
+
+        add_amount(table, report, row->self);
+        table_add_cell(table, "%s", tier_name(function_row_tier(row)));
+        table_add_cell(table, "%s", row->function->name);
+        table_add_cell(table, "%s", row->function->url);
+    }
+    finish_section(report, "Hottest builtins and native code", table);
+}

@@ -1,0 +1,142 @@
+#include "profile/call_sites.h"
+
+#include "base/hash.h"
+
+static guint hash_row(gconstpointer key)
+{
+    const struct call_site_row *row = key;
+    uint64_t hash =
+        hash_add(hash_add((uintptr_t)row->function, row->position.line), row->position.column);
+
+    return hash_finish(hash_add(hash_add(hash, (uintptr_t)row->callee), (uintptr_t)row->reason));
+}
+
+static gboolean rows_are_equal(gconstpointer left_key, gconstpointer right_key)
+{
+    const struct call_site_row *left = left_key;
+    const struct call_site_row *right = right_key;
+
+    return left->function == right->function && left->position.line == right->position.line &&
+           left->position.column == right->position.column && left->callee == right->callee &&
+           left->reason == right->reason;
+}
+
+struct tally {
+    GHashTable *numbers; /* a row to its index */
+    GArray *rows;
+};
+
+static struct tally tally_new(void)
+{
+    return (struct tally){g_hash_table_new_full(hash_row, rows_are_equal, g_free, NULL),
+                          g_array_new(FALSE, FALSE, sizeof(struct call_site_row))};
+}
+
+static void tally_add(struct tally *tally, struct call_site_row row)
+{
+    gpointer index = NULL;
+
+    if (g_hash_table_lookup_extended(tally->numbers, &row, NULL, &index)) {
+        amount_add(
+            &g_array_index(tally->rows, struct call_site_row, GPOINTER_TO_UINT(index)).amount,
+            row.amount);
+        return;
+    }
+
+    g_hash_table_insert(tally->numbers, g_memdup2(&row, sizeof row), number_key(tally->rows->len));
+    g_array_append_val(tally->rows, row);
+}
+
+static int compare_rows(gconstpointer left, gconstpointer right, gpointer order)
+{
+    return compare_amounts(((const struct call_site_row *)left)->amount,
+                           ((const struct call_site_row *)right)->amount, order);
+}
+
+static GArray *tally_finish(struct tally *tally, enum summary_order order)
+{
+    g_hash_table_unref(tally->numbers);
+    g_array_sort_with_data(tally->rows, compare_rows, &order);
+    return tally->rows;
+}
+
+/* The innermost frame of the program's own, or else of the runtime's; no function if neither. */
+static struct call_site_row find_call_site(const struct profile *profile, uint32_t stack)
+{
+    struct call_site_row innermost = {0};
+    const struct function *callee = NULL;
+
+    for (; stack != TRIE_ROOT; stack = stack_parent(profile, stack)) {
+        const struct frame *frame = profile_frame(profile, stack_frame(profile, stack));
+        const struct function *function = profile_function(profile, frame->function);
+
+        /* A missing frame may be the caller. */
+        if (frame->function == LABEL_CALLER_LOST || frame->function == LABEL_UNKNOWN)
+            break;
+        if (function->kind != FUNCTION_JS)
+            continue;
+        if (!function->is_runtime)
+            return (struct call_site_row){
+                .function = function, .position = frame->position, .callee = callee};
+
+        if (!callee)
+            innermost = (struct call_site_row){.function = function, .position = frame->position};
+        callee = function;
+    }
+
+    return innermost;
+}
+
+GArray *call_sites_of_runtime_samples(const struct profile *profile, enum summary_order order)
+{
+    struct tally tally = tally_new();
+
+    for (guint i = 0; i < profile->threads->len; i++) {
+        const struct thread *thread = g_ptr_array_index(profile->threads, i);
+
+        for (guint j = 0; j < thread->samples->len; j++) {
+            const struct sample *sample = thread_sample(thread, j);
+            struct call_site_row row = find_call_site(profile, sample->stack);
+
+            row.amount = (struct amount){1, sample->weight};
+            if (row.callee)
+                tally_add(&tally, row);
+        }
+    }
+
+    return tally_finish(&tally, order);
+}
+
+GArray *call_sites_of_blocks(const struct profile *profile)
+{
+    struct tally tally = tally_new();
+
+    for (guint i = 0; i < profile->threads->len; i++) {
+        const struct thread *thread = g_ptr_array_index(profile->threads, i);
+
+        for (guint j = 0; j < thread->blocks->len; j++) {
+            const struct block *block = &g_array_index(thread->blocks, struct block, j);
+            struct call_site_row row = find_call_site(profile, block->stack);
+
+            row.reason = block->reason;
+            row.amount = (struct amount){1, block->duration_ns};
+            if (row.function && block->duration_ns)
+                tally_add(&tally, row);
+        }
+    }
+
+    return tally_finish(&tally, ORDER_BY_WEIGHT);
+}
+
+uint64_t thread_idle_ns(const struct profile *profile, const struct thread *thread)
+{
+    uint64_t idle = 0;
+
+    for (guint i = 0; i < thread->blocks->len; i++) {
+        const struct block *block = &g_array_index(thread->blocks, struct block, i);
+
+        if (!verdict_of_stack(profile, block->stack).charged_stack)
+            idle += block->duration_ns;
+    }
+    return idle;
+}
