@@ -23,9 +23,12 @@
 #define SIDE_LOG_SUFFIX ".log"
 #define LOG_ID_FORMAT "%016lx"
 
-/* The folder is $PERFJS_DIR, or else this one, with the user's id, under $TMPDIR or /tmp. */
+/*
+ * The folder is $PERFJS_DIR, or else this one, with the user's id, under $TMPDIR or /tmp. It must
+ * not start with "perf-": perf takes any such path in /tmp for a symbol map.
+ */
 #define LOG_FOLDER_VARIABLE "PERFJS_DIR"
-#define DEFAULT_LOG_FOLDER_FORMAT "perf-js-%u"
+#define DEFAULT_LOG_FOLDER_FORMAT "perfjs-%u"
 
 /*
  * A clock marker is an executable mapping of a memfd named "perfjs:ID:DIR" (DIR is empty if it is

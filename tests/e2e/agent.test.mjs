@@ -20,7 +20,7 @@ import { printedBytecodes } from './lib/v8-oracles.mjs';
 
 const MARKER_INTERVAL = 100_000_000n;
 const WITH_UNLISTED_HANDLERS = [19, 21];
-const DEFAULT_FOLDER = `perf-js-${process.getuid()}`;
+const DEFAULT_FOLDER = `perfjs-${process.getuid()}`;
 const NATIVES = '--allow-natives-syntax';
 const COMPACT = ['--expose-gc', '--compact-on-every-full-gc'];
 
