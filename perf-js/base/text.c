@@ -1,14 +1,25 @@
 #include "base/text.h"
 
 #define MAX_NUMBER_DIGITS 9
+#define STRING_BLOCK_SIZE (1 << 16)
+
+/* GLib's own table of interned strings takes quadratic memory. */
+const char *string_intern(const char *string)
+{
+    static GStringChunk *strings;
+
+    if (!strings)
+        strings = g_string_chunk_new(STRING_BLOCK_SIZE);
+    return g_string_chunk_insert_const(strings, string);
+}
 
 const char *text_intern(struct bytes text)
 {
     if (!text.size)
-        return g_intern_static_string("");
+        return string_intern("");
 
     g_autofree char *valid = g_utf8_make_valid((const char *)text.data, (gssize)text.size);
-    return g_intern_string(valid);
+    return string_intern(valid);
 }
 
 bool text_take_prefix(struct bytes *text, const char *prefix)

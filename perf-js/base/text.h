@@ -11,6 +11,9 @@
  */
 const char *text_intern(struct bytes text);
 
+/* The same for a string that is known to be valid UTF-8. */
+const char *string_intern(const char *string);
+
 static inline struct bytes bytes_of_string(const char *string)
 {
     return (struct bytes){(const uint8_t *)string, strlen(string)};

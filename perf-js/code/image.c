@@ -185,7 +185,11 @@ static void move_code(struct image *image, const struct change *change)
     const struct range *old = range_map_find(image->code, change->move.old_address);
     struct code *code = old && old->origin == change->move.old_address ? old->value : NULL;
     uint64_t address = change->move.new_address;
-    uint64_t end = address + (code ? code->size : change->move.size);
+    uint64_t end = address + change->move.size;
+
+    /* Something that was never announced has taken the place of dead code. */
+    if (code && code->size != change->move.size)
+        code = NULL;
 
     if (!claim(image, change->time, address, end))
         return;
@@ -225,6 +229,8 @@ static bool is_due(const struct image *image, const struct change *change, uint6
         return change->time <= time - image->clock_offset + LOOKAHEAD_NS;
 
     /* The recording would have shown a newer marker, so that one is still to come. */
+    if (change->type == CHANGE_STOP)
+        return true;
     if (change->type == CHANGE_MARKER)
         return change->time <= image->marker_time;
     return change->time <= image->marker_time + CLOCK_MARKER_INTERVAL;

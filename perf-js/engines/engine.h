@@ -34,6 +34,11 @@ struct js_function {
 
 #define NO_BYTECODE (-1)
 
+/* Why a location has no bytecode. */
+#define REMARK_ENTRY "(entry)"
+#define REMARK_UNKNOWN "(position unknown)"
+#define REMARK_NO_TABLE "(no position table)"
+
 /* One JavaScript frame. */
 struct js_location {
     const struct js_function *function;

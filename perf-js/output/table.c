@@ -4,6 +4,7 @@
 
 #define GAP 2
 #define NARROWEST_CUT_COLUMN 14
+#define WIDEST_CUT_COLUMN 80
 #define ELLIPSIS "…"
 
 struct column {
@@ -70,7 +71,7 @@ static void fit_width(struct table *table, size_t width)
             bool may_be_cut = column->style == COLUMN_NAME || column->style == COLUMN_PATH;
 
             if (may_be_cut)
-                column->width = MIN(column->width, width);
+                column->width = MIN(column->width, WIDEST_CUT_COLUMN);
             total += column->width ? GAP + column->width : 0;
             if (may_be_cut && (!widest || column->width > widest->width))
                 widest = column;

@@ -37,7 +37,8 @@ bool filter_parse_times(struct filter *filter, const char *text, GError **error)
             "or +1,+2.5 from its first sample, and not '%s'",
             text);
 
-    if (filter->end.ns && filter->start.is_relative == filter->end.is_relative &&
+    filter->has_end = *parts[1] != '\0';
+    if (filter->has_end && filter->start.is_relative == filter->end.is_relative &&
         filter->end.ns < filter->start.ns)
         return fail(error, "--time %s ends before it starts", text);
     return true;
@@ -112,6 +113,6 @@ struct time_window filter_window(const struct filter *filter, uint64_t first_sam
 {
     return (struct time_window){
         absolute_time(filter->start, first_sample_time),
-        filter->end.ns ? absolute_time(filter->end, first_sample_time) : UINT64_MAX,
+        filter->has_end ? absolute_time(filter->end, first_sample_time) : UINT64_MAX,
     };
 }

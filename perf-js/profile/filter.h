@@ -16,7 +16,8 @@ struct filter {
     uint32_t tid;
     const char *event;
     struct time_bound start;
-    struct time_bound end; /* inclusive; 0 is no end */
+    struct time_bound end; /* inclusive */
+    bool has_end;
 };
 
 /* Reads "START,END" in seconds. Either may be left out, or start with + to be relative. */

@@ -45,7 +45,7 @@ static void note_engine(struct loader *loader, struct image *image, struct threa
     if (!loader->profile->engine && *runtime->name) {
         g_autofree char *engine = g_strdup_printf("%s %s", runtime->name, runtime->version);
 
-        loader->profile->engine = g_intern_string(engine);
+        loader->profile->engine = string_intern(engine);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "profile/log_summary.h"
 
+#include "base/text.h"
 #include "code/side_log.h"
 #include "engines/engine.h"
 
@@ -49,7 +50,7 @@ bool log_summary_read(const char *path, struct log_summary *summary, struct warn
     const struct runtime *runtime = side_log_runtime(log);
     g_autofree char *engine = g_strdup_printf("%s %s", runtime->name, runtime->version);
 
-    summary->engine = g_intern_string(engine);
+    summary->engine = string_intern(engine);
     feed->free(feed);
     return true;
 }

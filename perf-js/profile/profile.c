@@ -2,6 +2,7 @@
 
 #include "base/compare.h"
 #include "base/hash.h"
+#include "base/text.h"
 
 static const struct {
     const char *name;
@@ -113,7 +114,7 @@ struct thread *profile_add_thread(struct profile *profile, uint32_t pid, uint32_
     *thread = (struct thread){
         .pid = pid,
         .tid = tid,
-        .name = g_intern_static_string(""),
+        .name = string_intern(""),
         .context_index = -1,
         .samples = g_array_new(FALSE, FALSE, sizeof(struct sample)),
         .blocks = g_array_new(FALSE, FALSE, sizeof(struct block)),
@@ -144,8 +145,8 @@ struct profile *profile_new(void)
     for (size_t i = 0; i < LABEL_COUNT; i++) {
         struct function label = {
             .kind = FUNCTION_LABEL,
-            .name = g_intern_static_string(labels[i].name),
-            .url = g_intern_static_string(""),
+            .name = string_intern(labels[i].name),
+            .url = string_intern(""),
             .tier = labels[i].tier,
         };
 

@@ -1,6 +1,7 @@
 #include "profile/schedule.h"
 
 #include "base/system_calls.h"
+#include "base/text.h"
 #include "perfdata/own_recording.h"
 
 static uint32_t to_microseconds(uint64_t ns)
@@ -56,7 +57,7 @@ void schedule_add_block(struct schedule *schedule, struct thread *thread, uint32
 {
     struct block block = {
         .stack = stack,
-        .reason = g_intern_static_string(reason_name(block_reason_unpack(sample->address))),
+        .reason = string_intern(reason_name(block_reason_unpack(sample->address))),
     };
 
     g_array_append_val(thread->blocks, block);

@@ -1,9 +1,12 @@
 #include "profile/stack_builder.h"
 
+#include "base/text.h"
+
 /* The frames of one site, outermost first: more than one where functions were inlined. */
 struct site_frames {
-    uint32_t first; /* in `frames` */
-    uint32_t count; /* 0 until the site is first seen */
+    uint32_t first;     /* in `frames` */
+    uint32_t count;     /* 0 until the site is first seen */
+    uint32_t as_caller; /* a trampoline's other frame; 0 until it is needed */
     bool is_generated;
     bool is_trampoline;
 };
@@ -54,8 +57,8 @@ static void add_native_frame(struct stack_builder *builder, struct code *code)
     const struct code_info *info = code_info(code);
     struct function function = {
         .kind = FUNCTION_NATIVE,
-        .name = info->name ? info->name : g_intern_static_string("(no symbol)"),
-        .url = g_intern_string(code->module ? module_name(code->module) : ""),
+        .name = info->name ? info->name : string_intern("(no symbol)"),
+        .url = string_intern(code->module ? module_name(code->module) : ""),
         .tier = info->tier,
         .role = info->role,
         .activity = info->activity,
@@ -107,7 +110,7 @@ static void add_js_frames(struct stack_builder *builder, const struct site *site
     }
 }
 
-static const struct site_frames *frames_of(struct stack_builder *builder, const struct site *site)
+static struct site_frames *frames_of(struct stack_builder *builder, const struct site *site)
 {
     if (site->number >= builder->site_frames->len)
         g_array_set_size(builder->site_frames, site->number + 1);
@@ -127,7 +130,7 @@ static const struct site_frames *frames_of(struct stack_builder *builder, const 
 
     frames->count = builder->frames->len - frames->first;
     frames->is_generated = info->role != ROLE_NATIVE;
-    frames->is_trampoline = info->role == ROLE_TRAMPOLINE && !info->has_function;
+    frames->is_trampoline = info->role == ROLE_TRAMPOLINE;
     return frames;
 }
 
@@ -136,14 +139,31 @@ static uint32_t push(struct stack_builder *builder, uint32_t stack, uint32_t fra
     return trie_child(&builder->profile->stacks, stack, frame);
 }
 
+/* A trampoline is its function's entry while it runs. As a caller, it stands for any bytecode. */
+static uint32_t interpreted_caller(struct stack_builder *builder, struct site_frames *frames)
+{
+    if (frames->as_caller)
+        return frames->as_caller;
+
+    struct frame frame =
+        *profile_frame(builder->profile, g_array_index(builder->frames, uint32_t, frames->first));
+    bool has_function = profile_function(builder->profile, frame.function)->kind == FUNCTION_JS;
+
+    frame.position = (struct source_position){0};
+    frame.opcode = string_intern(REMARK_UNKNOWN);
+    frames->as_caller =
+        has_function ? profile_intern_frame(builder->profile, &frame) : LABEL_INTERPRETED;
+    return frames->as_caller;
+}
+
 static uint32_t push_site(struct stack_builder *builder, uint32_t stack, const struct site *site,
                           bool is_innermost)
 {
-    const struct site_frames *frames = frames_of(builder, site);
+    struct site_frames *frames = frames_of(builder, site);
 
     builder->saw_engine |= frames->is_generated;
     if (frames->is_trampoline && !is_innermost)
-        return push(builder, stack, LABEL_INTERPRETED);
+        return push(builder, stack, interpreted_caller(builder, frames));
 
     for (uint32_t i = 0; i < frames->count; i++)
         stack = push(builder, stack, g_array_index(builder->frames, uint32_t, frames->first + i));

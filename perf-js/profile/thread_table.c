@@ -45,7 +45,7 @@ static struct live_thread *find_thread(struct thread_table *table, uint32_t pid,
 {
     struct live_thread *live = g_hash_table_lookup(table->threads, pair_key(pid, tid));
 
-    return live ? live : start_thread(table, pid, tid, g_intern_static_string(""));
+    return live ? live : start_thread(table, pid, tid, string_intern(""));
 }
 
 static void change_state(struct thread_table *table, const struct event *event,

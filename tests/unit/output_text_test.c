@@ -24,7 +24,7 @@ static const char *capture_end(struct capture *capture)
 {
     fclose(capture->out);
 
-    const char *text = g_intern_string(capture->text);
+    const char *text = string_intern(capture->text);
     free(capture->text);
     return text;
 }

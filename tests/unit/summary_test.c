@@ -1,6 +1,8 @@
 /* The summary of random recursive stacks on several threads, against a plain count. */
 #include "profile/summary.h"
 
+#include "base/text.h"
+
 #include <setjmp.h>
 
 #include <cmocka.h>
@@ -23,8 +25,8 @@ static uint32_t frame_of(struct profile *profile, int index, enum tier tier)
 {
     struct function function = {
         .kind = index < JS_FUNCTIONS ? FUNCTION_JS : FUNCTION_NATIVE,
-        .name = g_intern_static_string("f"),
-        .url = g_intern_static_string("a.js"),
+        .name = string_intern("f"),
+        .url = string_intern("a.js"),
         .position = {index + 1, 1},
     };
     struct frame frame = {.function = profile_intern_function(profile, &function), .tier = tier};

@@ -149,7 +149,7 @@ static const char *locate(struct fixture *fixture, struct code *code, int64_t of
             g_string_append_printf(text, "%d..%d ", location->offset, location->end_offset);
         g_string_append(text, location->opcode);
     }
-    return g_intern_string(text->str);
+    return string_intern(text->str);
 }
 
 static void check_encoding(const char *version, int flag_bits)

@@ -11,7 +11,7 @@ static const struct runtime runtime = {.name = "V8", .version = "13.6", .opcode_
 /* `url` is the script's name, or NULL if the log has no script. */
 static struct code_info describe(enum code_origin origin, const char *name, const char *url)
 {
-    struct script script = {.name = g_intern_string(url)};
+    struct script script = {.name = string_intern(url ? url : "")};
     struct code code = {
         .origin = origin,
         .name = bytes_of_string(name),

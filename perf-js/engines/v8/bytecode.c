@@ -69,7 +69,7 @@ static GArray *decode_instructions(const struct code *code)
 {
     GArray *instructions = g_array_new(FALSE, FALSE, sizeof(struct v8_instruction));
     const char *const *names = opcode_names(code->runtime);
-    const char *jump_loop = g_intern_static_string("JumpLoop");
+    const char *jump_loop = string_intern("JumpLoop");
     struct bytes sizes = code->runtime->opcode_sizes;
     size_t opcode_count = sizes.size / OPERAND_WIDTHS;
     struct reader reader = reader_of(code->instructions);

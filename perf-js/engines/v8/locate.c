@@ -5,13 +5,10 @@
  */
 #include "engines/v8/locate.h"
 
+#include "base/text.h"
 #include "engines/v8/bytecode.h"
 #include "engines/v8/positions.h"
 #include "engines/v8/sparkplug.h"
-
-#define REMARK_ENTRY "(entry)"
-#define REMARK_UNKNOWN "(position unknown)"
-#define REMARK_NO_TABLE "(no position table)"
 
 #define MAX_LISTED_OPCODES 12
 
@@ -27,7 +24,7 @@ static struct js_location without_bytecode(const struct js_function *function, c
         .function = function,
         .offset = NO_BYTECODE,
         .end_offset = NO_BYTECODE,
-        .opcode = g_intern_static_string(remark),
+        .opcode = string_intern(remark),
     };
 }
 
@@ -123,7 +120,7 @@ static const char *list_opcodes(struct instruction_range range)
         g_string_append(list, next->opcode);
     }
 
-    return g_intern_string(list->str);
+    return string_intern(list->str);
 }
 
 static struct js_location at_position(const struct js_function *function, struct code *bytecode,
@@ -225,7 +222,7 @@ void v8_locate(struct code *code, int64_t offset, GArray *locations)
     if (code->origin == CODE_BYTECODE)
         append(locations, at_bytecode(function, code, offset));
     else if (info->role == ROLE_TRAMPOLINE)
-        append(locations, without_bytecode(function, REMARK_UNKNOWN));
+        append(locations, at_entry(function));
     else if (info->remark)
         append(locations, without_bytecode(function, info->remark));
     else if (info->tier != TIER_SPARKPLUG)

@@ -153,7 +153,7 @@ static void describe_bytecode(struct code *code, struct bytes name, struct code_
     text_take_prefix(&name, "~");
     parse_function(code, name, &info->function);
     if (!is_named)
-        info->function.name = g_intern_static_string("(unnamed)");
+        info->function.name = string_intern("(unnamed)");
 
     struct source_position start = script_position(code->script, v8_function_start(code));
     if (start.line)
@@ -194,11 +194,11 @@ static bool describe_wasm(struct bytes name, struct code_info *info)
 
     info->role = ROLE_FUNCTION;
     info->tier = TIER_WASM;
-    info->remark = g_intern_static_string(remark);
+    info->remark = string_intern(remark);
     info->has_function = true;
     info->function = (struct js_function){
         .name = text_intern(name),
-        .url = g_intern_static_string("wasm"),
+        .url = string_intern("wasm"),
         .script_key = (uint64_t)index,
     };
     return true;
@@ -230,7 +230,7 @@ static bool describe_stub(struct bytes name, struct code_info *info)
         g_autofree char *label = g_strconcat("RegExp: ", text_intern(name), NULL);
 
         info->tier = TIER_REGEXP;
-        info->name = g_intern_string(label);
+        info->name = string_intern(label);
     } else if (text_take_prefix(&name, "Stub:") || text_take_prefix(&name, "Handler:")) {
         info->tier = TIER_BUILTIN;
     } else {
