@@ -54,7 +54,8 @@ bool text_take_trailing_number(struct bytes *text, char separator, int32_t *numb
         start--;
 
     size_t digits = text->size - start;
-    if (!digits || digits > MAX_NUMBER_DIGITS || !start || text->data[start - 1] != separator)
+    if (!digits || digits > MAX_NUMBER_DIGITS || !start ||
+        text->data[start - 1] != (uint8_t)separator)
         return false;
 
     *number = 0;

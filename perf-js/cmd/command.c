@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
-#define WIDTH_WITHOUT_TERMINAL 200
+#define WIDTH_WITHOUT_TERMINAL 180
 #define AGENT_NAME "libperfjs.so"
 
 void say(const char *format, ...)

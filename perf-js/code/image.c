@@ -6,16 +6,8 @@
 #include "code/image.h"
 
 #include "base/hash.h"
+#include "code/engine_clock.h"
 #include "code/range_map.h"
-
-/*
- * The clocks are related to within some microseconds, and new code can run at once. Applying
- * changes this much early is safe: the code that they replace died a whole collection before.
- */
-#define LOOKAHEAD_NS 100000
-
-/* How much older than the one before it a marker may be. */
-#define MARKER_DISORDER_NS UINT64_C(3600000000000)
 
 struct image {
     uint32_t pid;
@@ -30,11 +22,7 @@ struct image {
     struct feed *feed;
     struct change pending;
     bool has_pending;
-
-    bool clocks_are_related;
-    uint64_t clock_offset; /* the recording's clock minus the engine's, modulo 2^64 */
-    uint64_t marker_time;  /* of the latest marker, on the engine's clock */
-    uint64_t history_end;  /* changes up to this time are older than the recording */
+    struct engine_clock clock;
 };
 
 /* Epochs are unique across images, so that one cache can serve them all. */
@@ -120,19 +108,11 @@ void image_see_marker(struct image *image, const struct marker *marker, uint64_t
         return;
 
     /* A marker has only the low bits of its time, and a process can be older than they span. */
-    uint64_t near = MAX(image->marker_time, side_log_header(image->log)->time);
-    if (!image->marker_time)
+    uint64_t near = MAX(image->clock.marker_time, side_log_header(image->log)->time);
+    if (!image->clock.marker_time)
         side_log_find_marker(image->log, marker->time, &near);
 
-    uint64_t earlier = near - MIN(near, MARKER_DISORDER_NS);
-    image->marker_time = earlier + ((marker->time - earlier) & CLOCK_MARKER_TIME_MASK);
-
-    if (time) {
-        image->clock_offset = time - image->marker_time;
-        image->clocks_are_related = true;
-    } else {
-        image->history_end = image->marker_time;
-    }
+    engine_clock_see_marker(&image->clock, marker->time, near, time);
 }
 
 static void place_code(struct image *image, uint64_t address, struct code *code)
@@ -151,7 +131,7 @@ static bool claim(struct image *image, uint64_t time, uint64_t start, uint64_t e
         return true;
 
     /* The binary was there when the recording began, so older code in its place is dead. */
-    if (time <= image->history_end)
+    if (time <= image->clock.history_end)
         return false;
 
     /* Recordings do not tell of munmap. */
@@ -223,19 +203,6 @@ static void apply(struct image *image, const struct change *change)
     }
 }
 
-static bool is_due(const struct image *image, const struct change *change, uint64_t time)
-{
-    if (image->clocks_are_related)
-        return change->time <= time - image->clock_offset + LOOKAHEAD_NS;
-
-    /* The recording would have shown a newer marker, so that one is still to come. */
-    if (change->type == CHANGE_STOP)
-        return true;
-    if (change->type == CHANGE_MARKER)
-        return change->time <= image->marker_time;
-    return change->time <= image->marker_time + CLOCK_MARKER_INTERVAL;
-}
-
 void image_advance(struct image *image, uint64_t time)
 {
     if (!image->feed)
@@ -244,7 +211,7 @@ void image_advance(struct image *image, uint64_t time)
     for (;;) {
         if (!image->has_pending)
             image->has_pending = image->feed->next(image->feed, &image->pending);
-        if (!image->has_pending || !is_due(image, &image->pending, time))
+        if (!image->has_pending || !engine_clock_is_due(&image->clock, &image->pending, time))
             return;
 
         apply(image, &image->pending);

@@ -62,6 +62,8 @@ struct code_info {
     /* It runs in the frame of the code that called it, which its instructions do not show. */
     bool borrows_frame;
 
+    bool calls_javascript; /* native code that shows that an engine is running */
+
     void *tables; /* decoded by the engine on first use */
     GDestroyNotify free_tables;
 };

@@ -4,7 +4,7 @@
 
 #define GAP 2
 #define NARROWEST_CUT_COLUMN 14
-#define WIDEST_CUT_COLUMN 80
+#define WIDEST_CUT_COLUMN 72
 #define ELLIPSIS "…"
 
 struct column {
@@ -132,10 +132,10 @@ void table_finish(struct table *table, size_t width, FILE *out)
         append_cell(line, column_at(table, i)->title, column_at(table, i));
     flush_line(line, out);
 
-    for (guint i = 0; i < table->cells->len; i++) {
-        append_cell(line, g_ptr_array_index(table->cells, i), column_at(table, i % column_count));
-        if ((i + 1) % column_count == 0)
-            flush_line(line, out);
+    for (size_t first = 0; first < table->cells->len; first += column_count) {
+        for (size_t i = 0; i < column_count; i++)
+            append_cell(line, g_ptr_array_index(table->cells, first + i), column_at(table, i));
+        flush_line(line, out);
     }
 
     g_ptr_array_unref(table->cells);

@@ -7,7 +7,7 @@ struct site_frames {
     uint32_t first;     /* in `frames` */
     uint32_t count;     /* 0 until the site is first seen */
     uint32_t as_caller; /* a trampoline's other frame; 0 until it is needed */
-    bool is_generated;
+    bool shows_engine;
     bool is_trampoline;
 };
 
@@ -129,7 +129,7 @@ static struct site_frames *frames_of(struct stack_builder *builder, const struct
         add_native_frame(builder, site->code);
 
     frames->count = builder->frames->len - frames->first;
-    frames->is_generated = info->role != ROLE_NATIVE;
+    frames->shows_engine = info->role != ROLE_NATIVE || info->calls_javascript;
     frames->is_trampoline = info->role == ROLE_TRAMPOLINE;
     return frames;
 }
@@ -161,7 +161,7 @@ static uint32_t push_site(struct stack_builder *builder, uint32_t stack, const s
 {
     struct site_frames *frames = frames_of(builder, site);
 
-    builder->saw_engine |= frames->is_generated;
+    builder->saw_engine |= frames->shows_engine;
     if (frames->is_trampoline && !is_innermost)
         return push(builder, stack, interpreted_caller(builder, frames));
 

@@ -1,6 +1,6 @@
 /* Frame rules for the shapes of code that V8 generates, written here for the assembler. */
-#include "unwind/frame_rule.h"
 #include "base/x86_64.h"
+#include "unwind/frame_rule.h"
 
 #include <glib.h>
 #include <setjmp.h>

@@ -104,6 +104,20 @@ static void unknown_object_moving_in_evicts_the_dead(void **state G_GNUC_UNUSED)
     image_free(image);
 }
 
+static void a_delayed_marker_does_not_hold_back_new_code(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(log_builder) builder = log_builder_new(START);
+
+    log_builder_code(builder, START, 0x1000, 0x100, "dead");
+    log_builder_code(builder, START + 150 * MS, 0x1000, 0x100, "new");
+    struct image *image = open_recorded_from_start(builder);
+
+    see_marker(image, START + 110 * MS, START + 140 * MS + CLOCK_OFFSET);
+    assert_string_equal(name_at(image, START + 149 * MS, 0x1000), "dead");
+    assert_string_equal(name_at(image, START + 151 * MS, 0x1000), "new");
+    image_free(image);
+}
+
 static void attaching_replays_up_to_the_marker_that_is_still_to_come(void **state G_GNUC_UNUSED)
 {
     g_autoptr(log_builder) builder = log_builder_new(START);
@@ -173,6 +187,7 @@ int main(void)
         cmocka_unit_test(reused_address_changes_its_name_on_time),
         cmocka_unit_test(moved_bytecode_keeps_its_name_and_offsets),
         cmocka_unit_test(unknown_object_moving_in_evicts_the_dead),
+        cmocka_unit_test(a_delayed_marker_does_not_hold_back_new_code),
         cmocka_unit_test(attaching_replays_up_to_the_marker_that_is_still_to_come),
         cmocka_unit_test(marker_times_wrap),
         cmocka_unit_test(attaching_to_a_process_older_than_one_wrap),

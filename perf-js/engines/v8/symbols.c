@@ -126,6 +126,8 @@ bool v8_describe_symbol(struct bytes name, struct code_info *info)
     if (!text_take_prefix(&name, V8_NAMESPACE))
         return false;
 
+    info->calls_javascript = text_take_prefix(&name, "Execution::");
+
     for (size_t i = 0; i < G_N_ELEMENTS(activities) && !info->activity; i++) {
         if (text_take_prefix(&name, activities[i].prefix))
             info->activity = activities[i].activity;
