@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 
+#include "base/compare.h"
 #include "base/units.h"
 
 /* How long a writer that was preempted or stopped halfway may hold back later messages. */
@@ -117,7 +118,7 @@ static int compare_times(const void *left, const void *right)
     const struct ready_slot *a = left;
     const struct ready_slot *b = right;
 
-    return (a->time > b->time) - (a->time < b->time);
+    return COMPARE(a->time, b->time);
 }
 
 uint64_t ring_reader_drain(struct ring_reader *reader, message_visitor visit, void *context)

@@ -1,0 +1,99 @@
+/*
+ * Gives each thread a timer when the recorder asks for that: the main thread from a constructor,
+ * and the others by replacing pthread_create().
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "timer/thread_timer.h"
+#include "v8/api.h"
+
+typedef void *thread_routine(void *argument);
+typedef int create_function(pthread_t *thread, const pthread_attr_t *attributes,
+                            thread_routine *routine, void *argument);
+
+struct thread_start {
+    thread_routine *routine;
+    void *argument;
+};
+
+static struct ring_writer writer;
+
+/* Other programs, such as the shell that starts Node, are left alone. */
+static bool has_engine(void)
+{
+    return v8_try_get_current != NULL;
+}
+
+static void open_ring(void)
+{
+    const char *address = has_engine() ? secure_getenv(SAMPLE_RING_VARIABLE) : NULL;
+
+    if (address)
+        ring_writer_open(&writer, address);
+}
+
+/* Another library's constructor may create a thread before ours has run. */
+static bool is_recorded(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int error = errno;
+
+    pthread_once(&once, open_ring);
+    bool is_live = ring_writer_is_live(&writer);
+
+    errno = error;
+    return is_live;
+}
+
+static void start_timer(void)
+{
+    int error = errno;
+
+    thread_timer_start(&writer);
+    errno = error;
+}
+
+__attribute__((constructor)) static void start_process(void)
+{
+    if (is_recorded())
+        start_timer();
+}
+
+__attribute__((destructor)) static void end_process(void)
+{
+    if (is_recorded())
+        ring_writer_announce_exit(&writer);
+}
+
+static void *run_thread(void *context)
+{
+    struct thread_start start = *(struct thread_start *)context;
+
+    free(context);
+    start_timer();
+    return start.routine(start.argument);
+}
+
+__attribute__((visibility("default"))) int pthread_create(pthread_t *thread,
+                                                          const pthread_attr_t *attributes,
+                                                          thread_routine *routine, void *argument)
+{
+    static create_function *_Atomic next;
+
+    if (!next)
+        next = (create_function *)dlsym(RTLD_NEXT, "pthread_create");
+
+    struct thread_start *start = is_recorded() ? malloc(sizeof *start) : NULL;
+    if (!start)
+        return next(thread, attributes, routine, argument);
+
+    *start = (struct thread_start){routine, argument};
+
+    int result = next(thread, attributes, run_thread, start);
+    if (result != 0)
+        free(start);
+    return result;
+}

@@ -1,0 +1,12 @@
+/* Samples a thread by a timer on its own CPU time, which sends it a real-time signal. */
+#pragma once
+
+#include "timer/ring_writer.h"
+
+/*
+ * Sends the calling thread's samples to `writer`, in place of any earlier one, until the thread
+ * ends or calls thread_timer_stop(). The writer must last as long. A failure is noted in the ring.
+ */
+void thread_timer_start(const struct ring_writer *writer);
+
+void thread_timer_stop(void);
