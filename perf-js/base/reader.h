@@ -129,6 +129,11 @@ static inline struct bytes bytes_slice(struct bytes bytes, uint64_t offset, uint
     return reader.failed ? (struct bytes){0} : reader_bytes(&reader, size);
 }
 
+static inline bool bytes_equal(struct bytes left, struct bytes right)
+{
+    return left.size == right.size && (!left.size || memcmp(left.data, right.data, left.size) == 0);
+}
+
 /* Element `index` of an array of 64-bit numbers, or 0 past its end. */
 static inline uint64_t bytes_u64(struct bytes bytes, size_t index)
 {

@@ -46,6 +46,16 @@ bool text_take_suffix(struct bytes *text, const char *suffix)
     return true;
 }
 
+struct bytes text_take_line(struct bytes *text)
+{
+    const uint8_t *end = text->size ? memchr(text->data, '\n', text->size) : NULL;
+    struct bytes line = {text->data, end ? (size_t)(end - text->data) : text->size};
+
+    *text = bytes_slice(*text, line.size + 1, text->size - line.size - 1);
+    text_take_suffix(&line, "\r");
+    return line;
+}
+
 bool text_take_trailing_number(struct bytes *text, char separator, int32_t *number)
 {
     size_t start = text->size;

@@ -73,6 +73,8 @@ struct code {
     struct inlining *inlinings;
     uint32_t inlining_count;
 
+    struct bytes debug_info; /* from an engine's own jitdump; see jitdump_find_line() */
+
     uint64_t latest_address; /* for image_code_address() */
 
     /* What code_info() has worked out. */

@@ -43,3 +43,8 @@ struct feed {
     bool (*next)(struct feed *feed, struct change *change);
     void (*free)(struct feed *feed);
 };
+
+static inline void feed_free(struct feed *feed)
+{
+    feed->free(feed);
+}

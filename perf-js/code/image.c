@@ -5,9 +5,16 @@
  */
 #include "code/image.h"
 
-#include "base/hash.h"
 #include "code/engine_clock.h"
+#include "code/isolate_table.h"
 #include "code/range_map.h"
+
+/* A feed with the change that it has given and that is not due yet. */
+struct source {
+    struct feed *feed;
+    struct change pending;
+    bool has_pending;
+};
 
 struct image {
     uint32_t pid;
@@ -15,13 +22,16 @@ struct image {
     struct range_map *executable;
     struct range_map *binaries;
     struct range_map *code;
-    GHashTable *isolates; /* tid to index + 1 */
+    struct range_map *ambiguous;
+    bool met_ambiguity;
+    struct isolate_table *isolates;
 
     uint64_t log_id;
     struct side_log *log;
-    struct feed *feed;
-    struct change pending;
-    bool has_pending;
+    struct source logged;
+    struct source foreign;
+    char *foreign_path;
+    GPtrArray *feeds; /* all that it has had, as sites point into them */
     struct engine_clock clock;
 };
 
@@ -41,17 +51,19 @@ struct image *image_new(uint32_t pid, const struct image *parent)
     image->binaries = parent ? range_map_copy(parent->binaries) : range_map_new(OVERLAP_CUTS);
     image->executable = range_map_new(OVERLAP_CUTS);
     image->code = range_map_new(OVERLAP_EVICTS);
-    image->isolates = number_table_new(NULL);
+    image->ambiguous = range_map_new(OVERLAP_CUTS);
+    image->isolates = isolate_table_new();
+    image->feeds = g_ptr_array_new_with_free_func((GDestroyNotify)feed_free);
     start_epoch(image);
     return image;
 }
 
 void image_free(struct image *image)
 {
-    if (image->feed)
-        image->feed->free(image->feed);
-
-    g_hash_table_unref(image->isolates);
+    g_ptr_array_unref(image->feeds);
+    g_free(image->foreign_path);
+    isolate_table_free(image->isolates);
+    range_map_free(image->ambiguous);
     range_map_free(image->code);
     range_map_free(image->binaries);
     range_map_free(image->executable);
@@ -95,11 +107,37 @@ uint64_t image_log_id(const struct image *image)
     return image->log_id;
 }
 
+static void forget_code(struct image *image)
+{
+    range_map_clear(image->code, 0, UINT64_MAX);
+    range_map_clear(image->ambiguous, 0, UINT64_MAX);
+    start_epoch(image);
+}
+
+static void set_source(struct image *image, struct source *source, struct feed *feed)
+{
+    *source = (struct source){.feed = feed};
+    if (feed)
+        g_ptr_array_add(image->feeds, feed);
+}
+
+static void drop_foreign_feed(struct image *image)
+{
+    if (!image->foreign_path)
+        return;
+
+    forget_code(image);
+    set_source(image, &image->foreign, NULL);
+    g_clear_pointer(&image->foreign_path, g_free);
+}
+
 void image_set_log(struct image *image, uint64_t id, struct side_log *log)
 {
+    drop_foreign_feed(image);
+    image->clock = (struct engine_clock){0};
     image->log_id = id;
     image->log = log;
-    image->feed = log ? side_log_feed(log) : NULL;
+    set_source(image, &image->logged, log ? side_log_feed(log) : NULL);
 }
 
 void image_see_marker(struct image *image, const struct marker *marker, uint64_t time)
@@ -113,6 +151,12 @@ void image_see_marker(struct image *image, const struct marker *marker, uint64_t
         side_log_find_marker(image->log, marker->time, &near);
 
     engine_clock_see_marker(&image->clock, marker->time, near, time);
+}
+
+void image_see_marker_thread(struct image *image, uint32_t tid)
+{
+    if (image->log && side_log_header(image->log)->pid != image->pid)
+        isolate_table_see_marker_thread(image->isolates, image->clock.marker_time, tid);
 }
 
 static void place_code(struct image *image, uint64_t address, struct code *code)
@@ -190,33 +234,95 @@ static void apply(struct image *image, const struct change *change)
         move_code(image, change);
         break;
     case CHANGE_STOP:
-        range_map_clear(image->code, 0, UINT64_MAX);
-        start_epoch(image);
+        forget_code(image);
         break;
     case CHANGE_ISOLATE:
-        g_hash_table_insert(image->isolates, number_key(change->isolate.tid),
-                            number_key((uint64_t)change->isolate.index + 1));
-        break;
     case CHANGE_MARKER:
+        isolate_table_apply(image->isolates, change);
+        break;
     case CHANGE_COLLECTION:
         break;
     }
 }
 
+static const struct change *due_change(struct image *image, struct source *source, uint64_t time)
+{
+    if (source->feed && !source->has_pending)
+        source->has_pending = source->feed->next(source->feed, &source->pending);
+
+    bool is_due = source->has_pending && engine_clock_is_due(&image->clock, &source->pending, time);
+    return is_due ? &source->pending : NULL;
+}
+
 void image_advance(struct image *image, uint64_t time)
 {
-    if (!image->feed)
-        return;
-
     for (;;) {
-        if (!image->has_pending)
-            image->has_pending = image->feed->next(image->feed, &image->pending);
-        if (!image->has_pending || !engine_clock_is_due(&image->clock, &image->pending, time))
+        const struct change *logged = due_change(image, &image->logged, time);
+        const struct change *foreign = due_change(image, &image->foreign, time);
+
+        if (!logged && !foreign)
             return;
 
-        apply(image, &image->pending);
-        image->has_pending = false;
+        struct source *source = !foreign || (logged && logged->time <= foreign->time)
+                                    ? &image->logged
+                                    : &image->foreign;
+        apply(image, &source->pending);
+        source->has_pending = false;
     }
+}
+
+/* Without times, nothing that is overwritten can be told from what overwrote it. */
+static void note_ambiguity(struct image *image, uint64_t start, uint64_t size, struct bytes name)
+{
+    for (const struct range *old;
+         (old = range_map_find_overlap(image->code, start, start + size));) {
+        struct range range = *old;
+        const struct code *code = range.value;
+        bool is_repeat =
+            range.start == start && code->size == size && bytes_equal(code->name, name);
+
+        range_map_clear(image->code, range.start, range.end);
+        if (!is_repeat)
+            range_map_insert(image->ambiguous, range);
+    }
+}
+
+static void apply_without_times(struct image *image, struct feed *feed)
+{
+    struct change change;
+
+    while (feed->next(feed, &change)) {
+        if (change.type == CHANGE_ADD)
+            note_ambiguity(image, change.add.address, change.add.code->size, change.add.code->name);
+        else if (change.type == CHANGE_MOVE)
+            note_ambiguity(image, change.move.new_address, change.move.size, (struct bytes){0});
+
+        if (change.type != CHANGE_STOP)
+            apply(image, &change);
+    }
+}
+
+void image_set_foreign_feed(struct image *image, struct feed *feed, enum feed_timing timing,
+                            const char *path)
+{
+    drop_foreign_feed(image);
+    set_source(image, &image->foreign, feed);
+    image->foreign_path = g_strdup(path);
+
+    if (timing == TIMING_SHARED && !image->log)
+        image->clock = (struct engine_clock){.is_related = true};
+    else if (timing == TIMING_NONE || !image->log)
+        apply_without_times(image, g_steal_pointer(&image->foreign.feed));
+}
+
+const char *image_foreign_path(const struct image *image)
+{
+    return image->foreign_path;
+}
+
+bool image_met_ambiguity(const struct image *image)
+{
+    return image->met_ambiguity;
 }
 
 struct code *image_find_code(struct image *image, uint64_t address, int64_t *offset)
@@ -226,6 +332,11 @@ struct code *image_find_code(struct image *image, uint64_t address, int64_t *off
     if (range) {
         range_mark_used(range);
         return binary_find_code(range->value, address - range->origin, (uint64_t *)offset);
+    }
+
+    if (range_map_find(image->ambiguous, address)) {
+        image->met_ambiguity = true;
+        return NULL;
     }
 
     range = range_map_find(image->code, address);
@@ -256,5 +367,10 @@ const struct runtime *image_runtime(const struct image *image)
 
 int image_isolate_index(const struct image *image, uint32_t tid)
 {
-    return (int)GPOINTER_TO_SIZE(g_hash_table_lookup(image->isolates, number_key(tid))) - 1;
+    const struct side_log_header *header = image->log ? side_log_header(image->log) : NULL;
+
+    if (header && header->pid != image->pid)
+        return isolate_table_find_in_namespace(image->isolates, tid,
+                                               tid == image->pid ? header->pid : 0);
+    return isolate_table_find(image->isolates, tid);
 }

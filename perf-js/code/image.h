@@ -31,6 +31,23 @@ void image_set_log(struct image *image, uint64_t id, struct side_log *log);
 /* Relates the clocks. `time` is the recording's, or 0 if the marker is older than the recording. */
 void image_see_marker(struct image *image, const struct marker *marker, uint64_t time);
 
+/* How a feed's times relate to the recording's. */
+enum feed_timing {
+    TIMING_NONE,       /* so only an address that had one owner all along can be named */
+    TIMING_BY_MARKERS, /* if there are any, and otherwise not at all */
+    TIMING_SHARED,
+};
+
+/* Takes ownership of a feed that the engine wrote itself. It replaces any earlier one. */
+void image_set_foreign_feed(struct image *image, struct feed *feed, enum feed_timing timing,
+                            const char *path);
+
+/* The file that such a feed is from, or NULL. */
+const char *image_foreign_path(const struct image *image);
+
+/* Whether an address was looked up that had several owners, with no time to choose by. */
+bool image_met_ambiguity(const struct image *image);
+
 /* Applies all that the engine did up to `time`, on the recording's clock. */
 void image_advance(struct image *image, uint64_t time);
 
@@ -45,6 +62,10 @@ uint32_t image_epoch(const struct image *image);
 
 /* The engine's details, or NULL without a log. */
 const struct runtime *image_runtime(const struct image *image);
+
+/* The agent plants a marker on each isolate's thread, which tells the thread's id in the recording.
+ */
+void image_see_marker_thread(struct image *image, uint32_t tid);
 
 /* The index of the isolate that a thread runs, or -1. */
 int image_isolate_index(const struct image *image, uint32_t tid);

@@ -46,9 +46,30 @@ static struct side_log *open_with_id(const char *path, uint64_t id, bool follow,
     if (!log || side_log_header(log)->id == id)
         return log;
 
-    side_log_feed(log)->free(side_log_feed(log));
+    feed_free(side_log_feed(log));
     fail(error, "%s is from another process", path);
     return NULL;
+}
+
+char **log_search_paths(const struct log_search *search, const char *recorded_folder,
+                        const char *name, uint32_t pid)
+{
+    g_autofree char *in_container = g_strdup_printf("/proc/%u/root%s", pid, recorded_folder);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    const char *folders[] = {search->user_folder, search->recording_folder, recorded_folder,
+                             in_container};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        if (!folders[i])
+            continue;
+
+        /* A folder that we may not enter matters only if the file is known to be in it. */
+        g_autofree char *path = g_build_filename(folders[i], name, NULL);
+        if (access(path, F_OK) == 0 || (errno == EACCES && folders[i] != in_container))
+            g_strv_builder_add(paths, path);
+    }
+
+    return g_strv_builder_end(paths);
 }
 
 struct side_log *log_search_open(const struct log_search *search, const struct marker *marker,
@@ -56,23 +77,14 @@ struct side_log *log_search_open(const struct log_search *search, const struct m
 {
     g_autofree char *name =
         g_strdup_printf(SIDE_LOG_PREFIX LOG_ID_FORMAT SIDE_LOG_SUFFIX, marker->log_id);
-    g_autofree char *recorded = g_strndup((const char *)marker->folder.data, marker->folder.size);
-    g_autofree char *in_container = g_strdup_printf("/proc/%u/root%s", pid, recorded);
-    g_autofree char *usual = agent_log_folder();
+    g_autofree char *folder =
+        marker->folder.size ? g_strndup((const char *)marker->folder.data, marker->folder.size)
+                            : agent_log_folder();
+    g_auto(GStrv) paths = log_search_paths(search, folder, name, pid);
     g_autoptr(GError) first_error = NULL;
-    const char *folders[] = {search->user_folder, search->recording_folder, recorded, usual,
-                             in_container};
 
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        if (!folders[i] || !*folders[i])
-            continue;
-
-        /* A folder that we may not enter matters only if the log is known to be in it. */
-        g_autofree char *path = g_build_filename(folders[i], name, NULL);
-        if (access(path, F_OK) != 0 && (errno != EACCES || folders[i] == in_container))
-            continue;
-
-        struct side_log *log = open_with_id(path, marker->log_id, search->follow, warnings,
+    for (char **path = paths; *path; path++) {
+        struct side_log *log = open_with_id(*path, marker->log_id, search->follow, warnings,
                                             first_error ? NULL : &first_error);
         if (log)
             return log;
@@ -86,8 +98,9 @@ struct side_log *log_search_open(const struct log_search *search, const struct m
     else
         warnings_add(warnings,
                      "the log %s is missing from %s, so the JavaScript of process %u has no names. "
-                     "If the logs were moved, give their folder with --jit-dir",
-                     name, *recorded ? recorded : usual, pid);
+                     "If the logs were moved, give their folder with --jit-dir. If there never was "
+                     "one, check that the program can write there",
+                     name, folder, pid);
     return NULL;
 }
 

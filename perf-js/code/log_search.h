@@ -8,6 +8,7 @@ struct log_search {
     const char *user_folder;      /* --jit-dir */
     const char *recording_folder; /* FILE.jit */
     bool follow;                  /* the logs are still being written */
+    bool clock_is_monotonic;      /* the recording's times are CLOCK_MONOTONIC */
 };
 
 /* A clock marker, as format/side_log.h describes it. */
@@ -19,6 +20,10 @@ struct marker {
 
 /* Tells whether a mapping is a marker. The result points into `path`. */
 bool marker_parse(const char *path, uint64_t file_offset, struct marker *marker);
+
+/* The files called `name` in the places to search, best first. Use g_strfreev. */
+char **log_search_paths(const struct log_search *search, const char *recorded_folder,
+                        const char *name, uint32_t pid);
 
 /* Opens the log that carries the marker's id, or warns and gives NULL. */
 struct side_log *log_search_open(const struct log_search *search, const struct marker *marker,

@@ -1,6 +1,7 @@
 #include "code/machine.h"
 
 #include "base/hash.h"
+#include "code/foreign.h"
 #include "code/saved_symbols.h"
 
 #define KERNEL_MAPPING_PREFIX "[kernel.kallsyms]"
@@ -15,6 +16,9 @@ struct machine {
     GPtrArray *images;     /* all that there have been */
     GHashTable *processes; /* pid to struct image; a forked child shares its parent's at first */
     struct image *kernel;
+
+    /* Images whose engine's own files are yet to be looked for, to a jitdump's path or NULL. */
+    GHashTable *unsearched;
 };
 
 static struct image *add_image(struct machine *machine, uint32_t pid, const struct image *parent)
@@ -22,6 +26,7 @@ static struct image *add_image(struct machine *machine, uint32_t pid, const stru
     struct image *image = image_new(pid, parent);
 
     g_ptr_array_add(machine->images, image);
+    g_hash_table_insert(machine->unsearched, image, NULL);
     g_hash_table_insert(machine->processes, number_key(pid), image);
     return image;
 }
@@ -37,6 +42,7 @@ struct machine *machine_new(const struct log_search *search, struct warnings *wa
     machine->keys = number_table_new(g_free);
     machine->images = g_ptr_array_new_with_free_func((GDestroyNotify)image_free);
     machine->processes = number_table_new(NULL);
+    machine->unsearched = number_table_new(g_free);
     machine->kernel = image_new(KERNEL_PID, NULL);
     return machine;
 }
@@ -46,6 +52,7 @@ void machine_free(struct machine *machine)
     if (!machine)
         return;
 
+    g_hash_table_unref(machine->unsearched);
     image_free(machine->kernel);
     g_hash_table_unref(machine->processes);
     g_ptr_array_unref(machine->images);
@@ -56,16 +63,34 @@ void machine_free(struct machine *machine)
     g_free(machine);
 }
 
-struct image *machine_image(struct machine *machine, uint32_t pid, uint64_t time)
+static struct image *find_image(struct machine *machine, uint32_t pid)
 {
     struct image *image = g_hash_table_lookup(machine->processes, number_key(pid));
 
-    if (!image)
-        return add_image(machine, pid, NULL);
+    return image ? image : add_image(machine, pid, NULL);
+}
 
-    /* State from before the recording comes in no order, so all of it must be in first. */
-    if (time)
-        image_advance(image, time);
+/* This waits for a sample, by when the agent has usually shown itself and made it needless. */
+static void search_foreign_files(struct machine *machine, struct image *image)
+{
+    gpointer dump_path = NULL;
+
+    if (!g_hash_table_steal_extended(machine->unsearched, image, NULL, &dump_path))
+        return;
+
+    if (!image_log_id(image) && dump_path)
+        foreign_add_jitdump(image, dump_path, &machine->search, machine->warnings);
+    else if (!image_log_id(image))
+        foreign_add_perf_map(image, &machine->search);
+    g_free(dump_path);
+}
+
+struct image *machine_image(struct machine *machine, uint32_t pid, uint64_t time)
+{
+    struct image *image = find_image(machine, pid);
+
+    search_foreign_files(machine, image);
+    image_advance(image, time);
     return image;
 }
 
@@ -139,7 +164,7 @@ static bool is_binary(const char *path)
 }
 
 static void see_marker(struct machine *machine, struct image *image, const struct marker *marker,
-                       uint64_t time)
+                       const struct event *event)
 {
     uint32_t pid = image_pid(image);
 
@@ -152,25 +177,36 @@ static void see_marker(struct machine *machine, struct image *image, const struc
                       log_search_open(&machine->search, marker, pid, machine->warnings));
     }
 
-    image_see_marker(image, marker, time);
+    image_see_marker(image, marker, event->time);
+    if (event->time)
+        image_see_marker_thread(image, event->tid);
 }
 
 static void map_in_process(struct machine *machine, const struct event *event)
 {
     const struct mapping_event *mapping = &event->mapping;
-    struct image *image = machine_image(machine, event->pid, event->time);
+    struct image *image = find_image(machine, event->pid);
     struct binary *binary = NULL;
     struct marker marker;
 
+    /* State from before the recording comes in no order, so all of it must be in first. */
+    if (event->time)
+        image_advance(image, event->time);
     if (image_pid(image) != event->pid)
         image = add_image(machine, event->pid, image);
 
     if (marker_parse(mapping->path, mapping->file_offset, &marker)) {
-        see_marker(machine, image, &marker, event->time);
+        see_marker(machine, image, &marker, event);
         return;
     }
 
-    if (mapping->executable && is_binary(mapping->path)) {
+    /* The agent's log has all that these files have, and more. */
+    if (path_is_injected_code(mapping->path) && image_runtime(image))
+        return;
+
+    if (path_is_jitdump(mapping->path)) {
+        g_hash_table_insert(machine->unsearched, image, g_strdup(mapping->path));
+    } else if (mapping->executable && is_binary(mapping->path)) {
         struct module_identity identity = {mapping->path, mapping->build_id, mapping->inode,
                                            mapping->inode_generation};
 
@@ -191,6 +227,6 @@ void machine_apply(struct machine *machine, const struct event *event)
         add_image(machine, event->pid, NULL);
     } else if (event->type == EVENT_FORK && event->time && event->pid != event->fork.parent_pid) {
         g_hash_table_insert(machine->processes, number_key(event->pid),
-                            machine_image(machine, event->fork.parent_pid, event->time));
+                            find_image(machine, event->fork.parent_pid));
     }
 }

@@ -26,14 +26,15 @@ static struct code_info plain_info(const struct code *code)
     case CODE_KERNEL:
         return (struct code_info){.role = ROLE_NATIVE, .tier = TIER_KERNEL};
     default:
-        return (struct code_info){.role = ROLE_STUB, .tier = TIER_UNKNOWN};
+        return (struct code_info){.role = ROLE_STUB, .tier = TIER_JIT};
     }
 }
 
 static void describe(struct code *code, struct code_info *info)
 {
-    /* Symbol names end in NUL. */
-    bool is_symbol = code->origin == CODE_BINARY && code->name.size;
+    /* Symbol names end in NUL. Those that perf inject makes are an engine's, with spaces. */
+    bool is_symbol = code->origin == CODE_BINARY && code->name.size &&
+                     !memchr(code->name.data, ' ', code->name.size);
     g_autofree char *demangled = is_symbol ? demangle((const char *)code->name.data) : NULL;
     struct bytes name = demangled ? bytes_of_string(demangled) : code->name;
 

@@ -12,6 +12,7 @@ enum tier {
     TIER_WASM,
     TIER_BUILTIN,
     TIER_REGEXP,
+    TIER_JIT,
     TIER_HOST,
     TIER_GC,
     TIER_COMPILER,

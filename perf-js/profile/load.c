@@ -1,10 +1,16 @@
 #include "profile/load.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "code/machine.h"
 #include "perfdata/own_recording.h"
 #include "profile/thread_table.h"
 #include "unwind/unwinder.h"
+
+struct sampled_image {
+    const struct image *image;
+    unsigned sightings;
+};
 
 struct loader {
     const struct filter *filter;
@@ -19,8 +25,9 @@ struct loader {
     struct thread_table *threads;
     struct chain chain;
 
-    GPtrArray *images_without_log; /* that were running an engine when they were sampled */
-    bool is_unwound;               /* the recorder was ours */
+    GPtrArray *images;         /* of struct sampled_image, in the order first sampled */
+    GHashTable *images_by_key; /* the same, by image */
+    bool is_unwound;           /* the recorder was ours */
     struct time_window window;
     bool has_seen_sample;
     uint64_t last_time;
@@ -31,11 +38,15 @@ struct loader {
 static void note_engine(struct loader *loader, struct image *image, struct thread *thread)
 {
     const struct runtime *runtime = image_runtime(image);
-    GPtrArray *suspects = loader->images_without_log;
+    struct sampled_image *sampled = g_hash_table_lookup(loader->images_by_key, image);
 
-    if (stack_builder_take_engine_sighting(loader->stacks) && !runtime &&
-        (!suspects->len || g_ptr_array_index(suspects, suspects->len - 1) != image))
-        g_ptr_array_add(suspects, image);
+    if (!sampled) {
+        sampled = g_new(struct sampled_image, 1);
+        *sampled = (struct sampled_image){.image = image};
+        g_ptr_array_add(loader->images, sampled);
+        g_hash_table_insert(loader->images_by_key, image, sampled);
+    }
+    sampled->sightings |= stack_builder_take_sightings(loader->stacks);
 
     if (!runtime)
         return;
@@ -187,21 +198,42 @@ static void finish_threads(const struct loader *loader)
 /* An engine runs a little before the agent attaches, so this can only be told at the end. */
 static void warn_of_missing_agent(const struct loader *loader)
 {
-    for (guint i = 0; i < loader->images_without_log->len; i++) {
-        const struct image *image = g_ptr_array_index(loader->images_without_log, i);
+    struct warnings *warnings = loader->profile->warnings;
 
-        if (!image_log_id(image))
-            warnings_add(loader->profile->warnings,
-                         "process %u ran JavaScript without the agent, so its functions have no "
-                         "names. Start it with LD_PRELOAD set to the full path of libperfjs.so",
-                         image_pid(image));
+    for (guint i = 0; i < loader->images->len; i++) {
+        const struct sampled_image *sampled = g_ptr_array_index(loader->images, i);
+        const struct image *image = sampled->image;
+        const char *foreign = image_foreign_path(image);
+
+        if (image_met_ambiguity(image))
+            warnings_add(warnings,
+                         "%s names some addresses twice, and its times cannot be related to the "
+                         "recording's, so those are reported as unknown. Preload libperfjs.so, or "
+                         "record a jitdump with -k mono",
+                         foreign);
+        if (image_log_id(image) || !(sampled->sightings & SIGHTED_ENGINE))
+            continue;
+
+        warnings_add(warnings,
+                     "process %u ran JavaScript without the agent, so %s. Start it with LD_PRELOAD "
+                     "set to the full path of libperfjs.so, or with perf-js record",
+                     image_pid(image),
+                     sampled->sightings & SIGHTED_FUNCTION
+                         ? "it has no bytecodes or inlined functions"
+                         : "its functions have no names");
     }
 }
 
 static bool read_events(struct loader *loader, const struct load_options *options, GError **error)
 {
     g_autofree char *recording_folder = g_strconcat(options->path, ".jit", NULL);
-    struct log_search search = {options->jit_dir, recording_folder, false};
+    const struct perf_event_attr *attr = &perfdata_source(loader->data, loader->source)->attr;
+    struct log_search search = {
+        .user_folder = options->jit_dir,
+        .recording_folder = recording_folder,
+        .clock_is_monotonic = attr->use_clockid && attr->clockid == CLOCK_MONOTONIC &&
+                              attr->sample_type & PERF_SAMPLE_TIME,
+    };
     GError *failure = NULL;
     struct bytes symbols;
     struct event event;
@@ -211,7 +243,8 @@ static bool read_events(struct loader *loader, const struct load_options *option
     loader->unwinder = unwinder_new(loader->sites);
     loader->stacks = stack_builder_new(loader->profile, loader->sites);
     loader->threads = thread_table_new(loader->profile);
-    loader->images_without_log = g_ptr_array_new();
+    loader->images = g_ptr_array_new_with_free_func(g_free);
+    loader->images_by_key = number_table_new(NULL);
 
     /* Until the first sample, a relative time is out of reach. */
     loader->window = filter_window(loader->filter, UINT64_MAX / 2);
@@ -226,7 +259,8 @@ static bool read_events(struct loader *loader, const struct load_options *option
     warn_of_missing_agent(loader);
 
     g_free(loader->chain.entries);
-    g_ptr_array_unref(loader->images_without_log);
+    g_hash_table_unref(loader->images_by_key);
+    g_ptr_array_unref(loader->images);
     thread_table_free(loader->threads);
     stack_builder_free(loader->stacks);
     unwinder_free(loader->unwinder);

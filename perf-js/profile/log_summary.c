@@ -51,6 +51,6 @@ bool log_summary_read(const char *path, struct log_summary *summary, struct warn
     g_autofree char *engine = g_strdup_printf("%s %s", runtime->name, runtime->version);
 
     summary->engine = string_intern(engine);
-    feed->free(feed);
+    feed_free(feed);
     return true;
 }

@@ -7,7 +7,7 @@ struct site_frames {
     uint32_t first;     /* in `frames` */
     uint32_t count;     /* 0 until the site is first seen */
     uint32_t as_caller; /* a trampoline's other frame; 0 until it is needed */
-    bool shows_engine;
+    unsigned sightings;
     bool is_trampoline;
 };
 
@@ -22,7 +22,7 @@ struct stack_builder {
     GArray *site_frames; /* by site number */
     GArray *frames;      /* of uint32_t */
     GArray *locations;   /* of struct js_location; scratch space */
-    bool saw_engine;
+    unsigned sightings;
 };
 
 struct stack_builder *stack_builder_new(struct profile *profile, struct site_table *sites)
@@ -129,7 +129,8 @@ static struct site_frames *frames_of(struct stack_builder *builder, const struct
         add_native_frame(builder, site->code);
 
     frames->count = builder->frames->len - frames->first;
-    frames->shows_engine = info->role != ROLE_NATIVE || info->calls_javascript;
+    if (info->engine && (info->role != ROLE_NATIVE || info->calls_javascript))
+        frames->sightings = SIGHTED_ENGINE | (info->has_function ? SIGHTED_FUNCTION : 0);
     frames->is_trampoline = info->role == ROLE_TRAMPOLINE;
     return frames;
 }
@@ -161,7 +162,7 @@ static uint32_t push_site(struct stack_builder *builder, uint32_t stack, const s
 {
     struct site_frames *frames = frames_of(builder, site);
 
-    builder->saw_engine |= frames->shows_engine;
+    builder->sightings |= frames->sightings;
     if (frames->is_trampoline && !is_innermost)
         return push(builder, stack, interpreted_caller(builder, frames));
 
@@ -248,10 +249,10 @@ uint32_t stack_builder_add_kernel(struct stack_builder *builder, struct image *k
     return stack;
 }
 
-bool stack_builder_take_engine_sighting(struct stack_builder *builder)
+unsigned stack_builder_take_sightings(struct stack_builder *builder)
 {
-    bool saw_engine = builder->saw_engine;
+    unsigned sightings = builder->sightings;
 
-    builder->saw_engine = false;
-    return saw_engine;
+    builder->sightings = 0;
+    return sightings;
 }

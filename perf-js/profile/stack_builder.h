@@ -25,5 +25,10 @@ uint32_t stack_builder_add_user(struct stack_builder *builder, struct image *ima
 uint32_t stack_builder_add_kernel(struct stack_builder *builder, struct image *kernel,
                                   struct bytes chain, uint32_t stack);
 
-/* Whether a stack so far had one of an engine's builtins or functions since this was last asked. */
-bool stack_builder_take_engine_sighting(struct stack_builder *builder);
+enum sighting {
+    SIGHTED_ENGINE = 1 << 0,   /* a sign that JavaScript was running */
+    SIGHTED_FUNCTION = 1 << 1, /* a function with a name */
+};
+
+/* What has been seen in new frames since this was last asked. */
+unsigned stack_builder_take_sightings(struct stack_builder *builder);

@@ -11,13 +11,8 @@
 
 static void split_names(struct bytes text, const char **names)
 {
-    for (size_t opcode = 0; opcode < OPCODE_LIMIT; opcode++) {
-        const uint8_t *end = text.size ? memchr(text.data, '\n', text.size) : NULL;
-        size_t size = end ? (size_t)(end - text.data) : 0;
-
-        names[opcode] = end ? text_intern(bytes_slice(text, 0, size)) : NULL;
-        text = bytes_slice(text, size + 1, text.size - size - 1);
-    }
+    for (size_t opcode = 0; opcode < OPCODE_LIMIT; opcode++)
+        names[opcode] = text.size ? text_intern(text_take_line(&text)) : NULL;
 }
 
 /* The names by opcode. Processes of one binary have the same list, and share the table. */

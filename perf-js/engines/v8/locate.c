@@ -6,11 +6,15 @@
 #include "engines/v8/locate.h"
 
 #include "base/text.h"
+#include "code/jitdump.h"
 #include "engines/v8/bytecode.h"
 #include "engines/v8/positions.h"
 #include "engines/v8/sparkplug.h"
 
 #define MAX_LISTED_OPCODES 12
+
+/* V8 adds the size of the ELF header that an old perf put before the code. */
+#define DEBUG_INFO_BIAS 0x40
 
 /* From `first` to `last` inclusive; both are NULL if it is empty. */
 struct instruction_range {
@@ -214,6 +218,23 @@ static void locate_optimized(struct code *code, int64_t offset, GArray *location
            at_position(&info->function, code->bytecode, position.script_offset, info->tier));
 }
 
+/*
+ * V8's own jitdump has only lines. Sparkplug's are by bytecode offset, which is of no use here. An
+ * inlined function's lines appear with no sign of it but their file.
+ */
+static struct js_location from_debug_info(struct code *code, int64_t offset)
+{
+    const struct code_info *info = code_info(code);
+    struct js_location location = without_bytecode(&info->function, REMARK_NO_TABLE);
+    struct debug_line line;
+
+    if (info->tier != TIER_SPARKPLUG &&
+        jitdump_find_line(code->debug_info, (uint64_t)offset + DEBUG_INFO_BIAS, &line) &&
+        strcmp(line.file, info->function.url) == 0)
+        location.position = (struct source_position){line.line, line.discriminator};
+    return location;
+}
+
 void v8_locate(struct code *code, int64_t offset, GArray *locations)
 {
     const struct code_info *info = code_info(code);
@@ -225,6 +246,8 @@ void v8_locate(struct code *code, int64_t offset, GArray *locations)
         append(locations, at_entry(function));
     else if (info->remark)
         append(locations, without_bytecode(function, info->remark));
+    else if (code->debug_info.size)
+        append(locations, from_debug_info(code, offset));
     else if (info->tier != TIER_SPARKPLUG)
         locate_optimized(code, offset, locations);
     else if (code->bytecode && code->positions.size)

@@ -1,0 +1,15 @@
+/* Finds what an engine wrote about its own code: a jitdump, or else a perf map. */
+#pragma once
+
+#include "code/image.h"
+
+/* Whether a mapping is how an engine announces its jitdump. */
+bool path_is_jitdump(const char *path);
+
+/* Whether it is one of the files that `perf inject --jit` makes from a jitdump. */
+bool path_is_injected_code(const char *path);
+
+/* These give the image a feed if they find the file. Only a missing jitdump is worth a warning. */
+void foreign_add_jitdump(struct image *image, const char *recorded_path,
+                         const struct log_search *search, struct warnings *warnings);
+void foreign_add_perf_map(struct image *image, const struct log_search *search);
