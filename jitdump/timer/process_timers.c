@@ -77,6 +77,7 @@ static void *run_thread(void *context)
     return start.routine(start.argument);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc uses reserved ones */
 __attribute__((visibility("default"))) int pthread_create(pthread_t *thread,
                                                           const pthread_attr_t *attributes,
                                                           thread_routine *routine, void *argument)

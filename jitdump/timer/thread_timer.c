@@ -52,7 +52,7 @@ static void on_timer(const siginfo_t *info, const ucontext_t *context)
         return;
 
     if (!ring_writer_is_live(writer))
-        timer_settime(this_thread.timer, 0, &(struct itimerspec){0}, NULL);
+        thread_timer_stop();
     else if (writer->ring->mode == RING_SAMPLING)
         take_sample(writer, &context->uc_mcontext, info->si_overrun);
 }

@@ -9,4 +9,5 @@
  */
 void thread_timer_start(const struct ring_writer *writer);
 
+/* Safe in a signal handler. */
 void thread_timer_stop(void);
