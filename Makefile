@@ -6,10 +6,13 @@ CFLAGS ?= -O2 -g
 
 COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -fno-omit-frame-pointer
 
-PACKAGES := glib-2.0 libdw libelf libzstd
+# scripts/setup builds libperf here if the system has none.
+LIBPERF := .deps/libperf
+
+PACKAGES := glib-2.0 libdw libelf libzstd libtraceevent
 TOOL_FLAGS := $(COMMON_FLAGS) -DPERFJS_VERSION='"$(VERSION)"' -Iperf-js -Ijitdump -I$(BUILD)/generated \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
-TOOL_LIBS := $(shell pkg-config --libs $(PACKAGES)) -lZydis -liberty -lm
+	-isystem $(LIBPERF)/include $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+TOOL_LIBS := $(shell pkg-config --libs $(PACKAGES)) -L$(LIBPERF)/lib -lperf -lZydis -liberty -lm
 AGENT_FLAGS := $(COMMON_FLAGS) -Ijitdump -fPIC -fvisibility=hidden -ftls-model=initial-exec
 
 TOOL_SOURCES := $(sort $(shell find perf-js -name '*.c'))

@@ -8,6 +8,7 @@
 #define EXIT_USAGE 2
 #define DEFAULT_RECORDING "perf.data"
 
+int record_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 
 /* Tells the user something on standard error. Any text is safe to put in. */

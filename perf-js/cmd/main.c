@@ -9,6 +9,7 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"record", record_command, "Profile a command or a running process"},
     {"report", report_command, "Show which JavaScript took the time, by tier and bytecode"},
 };
 

@@ -412,6 +412,11 @@ struct feed *side_log_feed(struct side_log *log)
     return &log->feed;
 }
 
+const char *side_log_path(const struct side_log *log)
+{
+    return log->file.path;
+}
+
 const struct side_log_header *side_log_header(const struct side_log *log)
 {
     return &log->header;

@@ -16,6 +16,7 @@ struct side_log *side_log_open(const char *path, bool follow, struct warnings *w
 struct feed *side_log_feed(struct side_log *log);
 
 const struct side_log_header *side_log_header(const struct side_log *log);
+const char *side_log_path(const struct side_log *log);
 
 /* Sets `time` to that of the first marker with these low bits, if the log has one. */
 void side_log_find_marker(struct side_log *log, uint64_t low_bits, uint64_t *time);

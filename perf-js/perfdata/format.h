@@ -60,6 +60,9 @@ enum perf_extra_record_type {
     RECORD_COMPRESSED2 = 83,    /* the same, between its 64-bit size and padding */
 };
 
+/* The kernel in the table of build ids. Its mapping has the name of a symbol after this. */
+#define KERNEL_PATH "[kernel.kallsyms]"
+
 #define EVENT_UPDATE_NAME 2
 #define RECORD_MAX_SIZE UINT16_MAX
 

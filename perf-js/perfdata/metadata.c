@@ -2,8 +2,6 @@
 
 #include "perfdata/own_recording.h"
 
-#define KERNEL_PATH "[kernel.kallsyms]"
-
 void metadata_init(struct metadata *metadata)
 {
     *metadata = (struct metadata){

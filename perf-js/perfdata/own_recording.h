@@ -20,6 +20,7 @@
 enum own_flag {
     OWN_TIMER_SAMPLER = 1 << 0, /* the samples are from the agent's timers */
     OWN_OFF_CPU = 1 << 1,       /* each sample is a thread blocking; its address field says why */
+    OWN_DELAYED = 1 << 2,       /* what came before the first sample was a warm-up */
 };
 
 /* A feature section with the symbols that the samples need; code/saved_symbols.h has its layout. */

@@ -1,0 +1,148 @@
+#include "record/files.h"
+
+#include "format/side_log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define OLD_SUFFIX ".old"
+#define ID_PATTERN "[0-9a-f]{16}"
+
+static bool matches(const char *pattern, const char *name)
+{
+    return g_regex_match_simple(pattern, name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+}
+
+bool is_agent_file(const char *relative_path)
+{
+    return matches("^(" SIDE_LOG_PREFIX ID_PATTERN "\\" SIDE_LOG_SUFFIX "|(" ID_PATTERN
+                   "/)?jit-[0-9]+\\.dump)$",
+                   relative_path);
+}
+
+/* A link is never followed: what it leads to is not ours to remove or move. */
+static GDir *open_real_folder(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
+}
+
+/* The folder stays if the user has put something in it. */
+static void remove_logs(const char *folder)
+{
+    g_autoptr(GDir) listing = open_real_folder(folder);
+
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+
+        if (is_agent_file(name))
+            unlink(path);
+        else if (matches("^" ID_PATTERN "$", name))
+            remove_logs(path);
+    }
+
+    rmdir(folder);
+}
+
+static bool move(const char *from, const char *to, GError **error)
+{
+    return rename(from, to) == 0 ||
+           fail(error, "cannot move %s to %s: %s", from, to, g_strerror(errno));
+}
+
+static bool move_logs(const char *from, const char *to, GError **error)
+{
+    if (rename(from, to) == 0 || errno == ENOENT)
+        return true;
+
+    g_autoptr(GDir) listing = open_real_folder(from);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *source = g_build_filename(from, name, NULL);
+        g_autofree char *target = g_build_filename(to, name, NULL);
+
+        if ((is_agent_file(name) || matches("^" ID_PATTERN "$", name)) &&
+            !move(source, target, error))
+            return false;
+    }
+
+    return true;
+}
+
+/* Replaces the recording `to`. */
+static bool move_recording(const char *from, const char *to, GError **error)
+{
+    g_autofree char *from_logs = g_strconcat(from, LOG_FOLDER_SUFFIX, NULL);
+    g_autofree char *to_logs = g_strconcat(to, LOG_FOLDER_SUFFIX, NULL);
+
+    if (!move(from, to, error))
+        return false;
+
+    remove_logs(to_logs);
+    return move_logs(from_logs, to_logs, error);
+}
+
+static bool make_room(struct recording_files *files, GError **error)
+{
+    g_autofree char *old = g_strconcat(files->path, OLD_SUFFIX, NULL);
+    struct stat status;
+
+    if (lstat(files->path, &status) != 0)
+        return true;
+    if (!S_ISREG(status.st_mode))
+        return fail(error, "%s is not a regular file; name another with -o", files->path);
+
+    /* An empty file is not worth the recording that it would replace. */
+    if (!status.st_size) {
+        unlink(files->path);
+        return true;
+    }
+
+    files->has_moved_earlier = move_recording(files->path, old, error);
+    return files->has_moved_earlier;
+}
+
+/* Logs that are left in it may belong to a recording that was renamed, so they stay. */
+static bool make_log_folder(const char *folder, GError **error)
+{
+    struct stat status;
+
+    if (mkdir(folder, S_IRWXU) != 0 && errno != EEXIST)
+        return fail(error, "cannot create %s: %s", folder, g_strerror(errno));
+    if (lstat(folder, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
+        return fail(error, "%s is not a folder of yours; remove it or use -o", folder);
+
+    chmod(folder, S_IRWXU);
+    return true;
+}
+
+bool recording_files_create(struct recording_files *files, const char *path, GError **error)
+{
+    g_autofree char *folder = g_strconcat(path, LOG_FOLDER_SUFFIX, NULL);
+
+    *files = (struct recording_files){.path = path};
+    if (!make_room(files, error))
+        return false;
+
+    files->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (files->fd < 0)
+        return fail(error, "cannot create %s: %s", path, g_strerror(errno));
+    if (make_log_folder(folder, error))
+        return true;
+
+    close(files->fd);
+    recording_files_undo(files);
+    return false;
+}
+
+void recording_files_undo(const struct recording_files *files)
+{
+    g_autofree char *folder = g_strconcat(files->path, LOG_FOLDER_SUFFIX, NULL);
+    g_autofree char *old = g_strconcat(files->path, OLD_SUFFIX, NULL);
+
+    unlink(files->path);
+    rmdir(folder);
+    if (files->has_moved_earlier)
+        move_recording(old, files->path, NULL);
+}

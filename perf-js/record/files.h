@@ -1,0 +1,21 @@
+/* A recording on disk: FILE and FILE.jit, and the one before it as FILE.old and FILE.old.jit. */
+#pragma once
+
+#include "base/error.h"
+
+#define LOG_FOLDER_SUFFIX ".jit"
+
+struct recording_files {
+    const char *path;
+    int fd;
+    bool has_moved_earlier;
+};
+
+/* Moves an earlier recording aside, and creates the file and the folder for this user alone. */
+bool recording_files_create(struct recording_files *files, const char *path, GError **error);
+
+/* Removes a recording that never began, and puts the earlier one back. It leaves `fd` open. */
+void recording_files_undo(const struct recording_files *files);
+
+/* Whether a path within a log folder is one that the agent would write. */
+bool is_agent_file(const char *relative_path);
