@@ -79,6 +79,15 @@ static uint32_t build_stack(struct loader *loader, struct image *image,
                                     kernel_chain, stack);
 }
 
+static void set_window(struct loader *loader, uint64_t first_sample_time)
+{
+    loader->window = filter_window(loader->filter, first_sample_time);
+
+    /* Context switches are recorded during a warm-up too, so that each thread's state is known. */
+    if (own_has_flag(&perfdata_source(loader->data, loader->source)->attr, OWN_DELAYED))
+        loader->window.start = MAX(loader->window.start, first_sample_time);
+}
+
 static void add_sample(struct loader *loader, const struct event *event)
 {
     const struct sample_event *recorded = &event->sample;
@@ -87,7 +96,7 @@ static void add_sample(struct loader *loader, const struct event *event)
 
     g_array_index(loader->profile->events, struct event_count, recorded->source).samples++;
     if (!loader->has_seen_sample)
-        loader->window = filter_window(loader->filter, event->time);
+        set_window(loader, event->time);
     loader->has_seen_sample = true;
 
     /* A block can reach into the window from before it. */
@@ -247,7 +256,7 @@ static bool read_events(struct loader *loader, const struct load_options *option
     loader->images_by_key = number_table_new(NULL);
 
     /* Until the first sample, a relative time is out of reach. */
-    loader->window = filter_window(loader->filter, UINT64_MAX / 2);
+    set_window(loader, UINT64_MAX / 2);
     if (perfdata_own_symbols(loader->data, &symbols))
         machine_use_saved_symbols(loader->machine, symbols);
 
