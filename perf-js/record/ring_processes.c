@@ -7,7 +7,7 @@
 #include "base/units.h"
 #include "code/log_search.h"
 #include "format/side_log.h"
-#include "record/ring_reader.h"
+#include "record/clock.h"
 
 /* A new library shows at once if it is sampled, but only this often if it is just a caller. */
 #define MAPPINGS_LIFETIME (100 * NANOSECONDS_PER_MILLISECOND)
@@ -132,7 +132,7 @@ static void read_mappings(struct ring_processes *processes, struct process *proc
 {
     g_autoptr(GArray) mappings = mappings_new();
 
-    process->read_time = ring_reader_now();
+    process->read_time = clock_now();
     if (!proc_visit_mappings(process->pid, keep_mapping, mappings, NULL) ||
         !is_same_image(process, mappings))
         return;
@@ -243,7 +243,7 @@ static gboolean is_over(G_GNUC_UNUSED gpointer key, gpointer value, gpointer tim
         return false;
 
     if (!process->end_time)
-        process->end_time = ring_reader_now();
+        process->end_time = clock_now();
     return process->end_time < *(const uint64_t *)time;
 }
 

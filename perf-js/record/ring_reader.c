@@ -7,6 +7,7 @@
 
 #include "base/compare.h"
 #include "base/units.h"
+#include "record/clock.h"
 
 /* How long a writer that was preempted or stopped halfway may hold back later messages. */
 #define WRITER_PATIENCE (20 * NANOSECONDS_PER_MILLISECOND)
@@ -22,14 +23,6 @@ struct ready_slot {
     uint64_t time;
     unsigned index;
 };
-
-uint64_t ring_reader_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
 
 /* The size is sealed, since a shrunken file would raise SIGBUS in the program. */
 static struct sample_ring *map_ring(int fd)
@@ -96,7 +89,7 @@ static bool reclaim(_Atomic uint32_t *state, uint32_t writer)
 static uint64_t scan(struct ring_reader *reader, struct ready_slot *ready, size_t *count)
 {
     struct sample_ring *ring = reader->ring;
-    uint64_t now = ring_reader_now();
+    uint64_t now = clock_now();
     uint64_t horizon = now;
 
     for (unsigned i = 0; i < SAMPLE_RING_SLOTS; i++) {
@@ -127,7 +120,7 @@ uint64_t ring_reader_drain(struct ring_reader *reader, message_visitor visit, vo
     struct ready_slot ready[SAMPLE_RING_SLOTS];
     size_t count = 0;
     uint64_t horizon = scan(reader, ready, &count);
-    uint64_t now = ring_reader_now();
+    uint64_t now = clock_now();
 
     qsort(ready, count, sizeof *ready, compare_times);
 

@@ -28,6 +28,3 @@ char *ring_reader_address(const struct ring_reader *reader);
  * Returns a time that is no earlier than theirs and no later than any to come.
  */
 uint64_t ring_reader_drain(struct ring_reader *reader, message_visitor visit, void *context);
-
-/* The messages' clock. */
-uint64_t ring_reader_now(void);

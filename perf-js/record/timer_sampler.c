@@ -10,6 +10,7 @@
 
 #include "base/units.h"
 #include "base/x86_64.h"
+#include "record/clock.h"
 #include "record/ring_processes.h"
 #include "record/ring_reader.h"
 
@@ -125,7 +126,7 @@ static void take_message(void *context, const struct ring_message *message, uint
 /* Needs the lock. */
 static void collect(struct timer_sampler *timer)
 {
-    timer->ring->heartbeat = ring_reader_now();
+    timer->ring->heartbeat = clock_now();
 
     uint64_t time = ring_reader_drain(timer->reader, take_message, timer);
     uint64_t lost = atomic_exchange(&timer->ring->lost, 0);

@@ -1,4 +1,5 @@
 /* The order in which a sample ring is read, and writers that stop or die halfway. */
+#include "record/clock.h"
 #include "record/ring_reader.h"
 
 #include <setjmp.h>
@@ -44,7 +45,7 @@ static void visit(void *context, const struct ring_message *message, uint64_t ti
     struct fixture *fixture = context;
 
     assert_true(time >= fixture->time);
-    assert_true(time <= ring_reader_now());
+    assert_true(time <= clock_now());
     fixture->time = time;
     g_string_append_c(fixture->labels, message->thread_name[0]);
 }
@@ -60,7 +61,7 @@ static void begin(struct fixture *fixture, unsigned slot, char label)
     fixture->ring->states[slot] = (uint32_t)getpid();
     fixture->ring->slots[slot].thread_name[0] = label;
     g_usleep(1);
-    fixture->ring->slots[slot].time = ring_reader_now();
+    fixture->ring->slots[slot].time = clock_now();
 }
 
 static void post(struct fixture *fixture, unsigned slot, char label)
