@@ -10,7 +10,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PAGE_BYTES 4096U
 #define STACK_COPY_BYTES 65528U /* the most that the kernel takes */
 
 #define BIT(number) (UINT64_C(1) << (number))
@@ -101,7 +100,7 @@ static void describe_samples(struct kernel_events *events, const struct kernel_r
 
         /* Each wake-up costs CPU time, but a small ring has no room to wait. */
         attr->wakeup_watermark =
-            pages >= SMALLEST_BATCHED_RING ? pages * PAGE_BYTES / 4 : STACK_COPY_BYTES / 2;
+            pages >= SMALLEST_BATCHED_RING ? pages * RING_PAGE_SIZE / 4 : STACK_COPY_BYTES / 2;
 
         if (i != RING_SWITCHES)
             attr->sample_type |= PERF_SAMPLE_IP;
@@ -138,7 +137,7 @@ static struct ring_event describe_tasks(const struct kernel_request *request, un
     event.attr.mmap = event.attr.mmap2 = 1;
     event.attr.comm = event.attr.comm_exec = 1;
     event.attr.task = 1;
-    event.attr.wakeup_watermark = pages * PAGE_BYTES / 4;
+    event.attr.wakeup_watermark = pages * RING_PAGE_SIZE / 4;
     return event;
 }
 

@@ -124,13 +124,19 @@ int rings_map(struct rings *rings, unsigned pages)
     if (perf_evlist__mmap(rings->list, (int)pages) != 0)
         return errno;
 
-    for (struct perf_mmap *map = NULL; (map = perf_evlist__next_mmap(rings->list, map, false));)
-        g_array_append_vals(rings->heads, &(struct ring_head){.map = map}, 1);
+    for (struct perf_mmap *map = NULL; (map = perf_evlist__next_mmap(rings->list, map, false));) {
+        struct ring_head head = {.map = map, .ring_size = (size_t)pages * RING_PAGE_SIZE};
+
+        g_array_append_val(rings->heads, head);
+    }
     return 0;
 }
 
 void rings_free(struct rings *rings)
 {
+    for (guint i = 0; i < rings->heads->len; i++)
+        g_free(g_array_index(rings->heads, struct ring_head, i).joined);
+
     perf_evlist__delete(rings->list);
     perf_thread_map__put(rings->threads);
     perf_cpu_map__put(rings->cpus);
@@ -157,6 +163,27 @@ void rings_enable(struct rings *rings, size_t event, bool is_on)
         perf_evsel__disable(rings->events->pdata[event]);
 }
 
+/* libperf joins a record that wraps around, but that of Linux 6.1 copies only its first 4 KB. */
+static struct record take_record(struct ring_head *head, const uint8_t *start)
+{
+    size_t size = ((const struct perf_event_header *)start)->size;
+    size_t room = head->ring_size - head->offset;
+
+    if (!head->ring) {
+        head->ring = start;
+        head->joined = g_malloc(RECORD_MAX_SIZE);
+    }
+
+    if (size > room) {
+        memcpy(head->joined, head->ring + head->offset, room);
+        memcpy(head->joined + room, head->ring, size - room);
+        start = head->joined;
+    }
+
+    head->offset = (head->offset + size) % head->ring_size;
+    return record_at(start);
+}
+
 bool rings_refill(struct rings *rings)
 {
     bool has_found = false;
@@ -171,7 +198,7 @@ bool rings_refill(struct rings *rings)
         if (!start)
             continue;
 
-        head->record = record_at((const uint8_t *)start);
+        head->record = take_record(head, (const uint8_t *)start);
         head->time = record_time(&rings->layout, &head->record);
         head->is_held = has_found = true;
     }

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "perfdata/record.h"
 
+#define RING_PAGE_SIZE 4096U
+
 struct ring_event {
     struct perf_event_attr attr; /* with PERF_SAMPLE_IDENTIFIER and PERF_FORMAT_ID */
     const char *filter;          /* for a tracepoint; a kernel that rejects it sends everything */
@@ -11,10 +13,15 @@ struct ring_event {
 
 /* The oldest unread record of a ring. It stays in place until it is released. */
 struct ring_head {
-    struct perf_mmap *map;
     bool is_held;
     struct record record;
     uint64_t time;
+
+    struct perf_mmap *map;
+    const uint8_t *ring; /* known from the first record on */
+    size_t ring_size;
+    size_t offset;   /* of the next record */
+    uint8_t *joined; /* room for a record that wraps around */
 };
 
 struct rings;

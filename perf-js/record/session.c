@@ -7,6 +7,7 @@
 #include "record/files.h"
 #include "record/kernel_sampler.h"
 #include "record/log_copies.h"
+#include "record/priority.h"
 #include "record/progress.h"
 #include "record/recorder.h"
 #include "record/signals.h"
@@ -16,13 +17,11 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define LONGEST_WAIT (100 * NANOSECONDS_PER_MILLISECOND)
 #define ROUND_INTERVAL (250 * NANOSECONDS_PER_MILLISECOND)
-#define RAISED_PRIORITY (-10)
 
 struct session {
     const struct session_options *options;
@@ -178,9 +177,7 @@ static bool start(struct session *session, GError **error)
         !recording_files_create(&files, options->path, error))
         return false;
 
-    /* If that is allowed, a busy machine cannot keep the rings from being drained. */
-    if (getpriority(PRIO_PROCESS, 0) > RAISED_PRIORITY)
-        setpriority(PRIO_PROCESS, 0, RAISED_PRIORITY);
+    priority_raise();
 
     struct log_search search = {.recording_folder = options->command ? session->log_folder : NULL,
                                 .follow = true};
