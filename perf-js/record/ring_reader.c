@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "base/compare.h"
 #include "base/units.h"
@@ -24,6 +25,21 @@ struct ready_slot {
     unsigned index;
 };
 
+/* The limit applies to a memfd too, and the kernel enforces it with a signal. */
+static bool check_file_size_limit(GError **error)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= sizeof(struct sample_ring))
+        return true;
+
+    g_autofree char *size = g_format_size(sizeof(struct sample_ring));
+    return fail(error,
+                "the timer sampler needs %s of shared memory, which is over the limit on the size "
+                "of files. Raise it with ulimit -f",
+                size);
+}
+
 /* The size is sealed, since a shrunken file would raise SIGBUS in the program. */
 static struct sample_ring *map_ring(int fd)
 {
@@ -36,6 +52,9 @@ static struct sample_ring *map_ring(int fd)
 
 struct ring_reader *ring_reader_new(uint64_t interval, GError **error)
 {
+    if (!check_file_size_limit(error))
+        return NULL;
+
     int fd = memfd_create("perfjs-samples", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     struct sample_ring *ring = map_ring(fd);
 

@@ -289,6 +289,15 @@ it('runs the program and says why, if timers are refused too', () => {
   assert.match(stderr, /could not get a CPU timer: Operation not permitted/);
 });
 
+it('refuses a limit on the size of files that leaves no room for the ring', () => {
+  const scratch = new Scratch();
+  const command = recordCommand(scratch, TIMER, [node.path, '-p', '1']);
+  const { signal, stdout, stderr } = scratch.run(['prlimit', '--fsize=10000000', ...command]);
+
+  assert.deepEqual({ signal, stdout }, { signal: null, stdout: '' });
+  assert.match(stderr, /shared memory.*ulimit -f/);
+});
+
 it('ignores a ring that is not there', { skip: noTimerList }, () => {
   const scratch = withProgram('console.log(countTimers())');
   const argv = scratch.withAgent([node.path, scratch.program]);
