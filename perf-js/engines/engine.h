@@ -62,6 +62,9 @@ struct code_info {
     /* It runs in the frame of the code that called it, which its instructions do not show. */
     bool borrows_frame;
 
+    /* Its first instruction serves as a return address, in a frame that the engine made up. */
+    bool is_continuation;
+
     bool calls_javascript; /* native code that shows that an engine is running */
 
     void *tables; /* decoded by the engine on first use */

@@ -54,6 +54,9 @@ static struct frame_rule find_rule(const struct site *site, bool is_caller)
     if (info->role == ROLE_NATIVE)
         return native_rule(site);
 
+    if (info->is_continuation && offset == 0)
+        return rule_of_kind(info->borrows_frame ? FRAME_UNKNOWN : FRAME_BUILT);
+
     /* These make no call without a frame, and their returns are too involved to follow. */
     bool calls_from_frame = info->role == ROLE_FUNCTION || info->role == ROLE_TRAMPOLINE ||
                             info->role == ROLE_NATIVE_CALL || !instructions.size;

@@ -9,6 +9,9 @@
 
 #include "base/x86_64.h"
 
+/* Engines start each piece of code at a multiple of this. */
+#define CODE_ALIGNMENT 16
+
 struct cursor {
     struct step step;
     uint64_t sp;
@@ -20,10 +23,22 @@ static bool read_word(const struct walk *walk, uint64_t base, int64_t offset, ui
     return thread_state_word(&walk->state, base + (uint64_t)offset, value);
 }
 
+/* No call precedes a continuation, so its address is that of an instruction about to run. */
+static struct step step_at_return(const struct walk *walk, uint64_t address)
+{
+    if (address % CODE_ALIGNMENT == 0) {
+        struct step start = walk_step(walk, address, true);
+
+        if (start.site && start.site->offset == 0 && start.info->is_continuation)
+            return start;
+    }
+    return walk_step(walk, address, false);
+}
+
 static bool return_to(const struct walk *walk, uint64_t address, uint64_t sp, uint64_t fp,
                       struct cursor *caller)
 {
-    *caller = (struct cursor){walk_step(walk, address, false), sp, fp};
+    *caller = (struct cursor){step_at_return(walk, address), sp, fp};
     return true;
 }
 
@@ -87,6 +102,7 @@ static bool is_return_address(const struct step *step)
 
     struct bytes instructions = step->site->code->instructions;
     return !instructions.size || step->info->role == ROLE_TRAMPOLINE ||
+           step->info->is_continuation ||
            code_follows_call(instructions, (size_t)step->site->offset + 1);
 }
 
@@ -157,7 +173,8 @@ static enum outcome leave_frame(struct walk *walk, const struct cursor *frame,
 
 static void add_address(struct walk *walk, const struct step *step)
 {
-    /* Below a signal handler is an interrupted instruction, which must read as a return address. */
+    /* A continuation, or the instruction that a signal interrupted, must read as a return address.
+     */
     bool is_interrupted = step->is_innermost && walk->chain->count;
 
     /* A word that points at no code is the program's data, which must not be kept. */

@@ -184,6 +184,12 @@ uint64_t v8_find_frame_owner(const struct interpreted_frame *frame, struct code 
 {
     uint64_t context = 0;
 
+    if (code_info(borrower)->is_continuation) {
+        uint64_t bytecode = v8_find_bytecode(frame);
+
+        return bytecode == BYTECODE_ADDRESS_NO_FRAME ? 0 : bytecode;
+    }
+
     if (!g_str_has_suffix(code_info(borrower)->name, "BaselineLeaveFrame") ||
         !image_runtime(frame->image) || !read_slot(frame, SLOT_CONTEXT_OR_FRAME_TYPE, &context) ||
         !(context & HEAP_OBJECT_TAG))

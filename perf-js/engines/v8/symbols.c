@@ -102,10 +102,13 @@ static void describe_builtin(struct bytes name, bool is_handler, struct code_inf
     if (info->role == ROLE_HANDLER || info->role == ROLE_TRAMPOLINE)
         info->tier = TIER_IGNITION;
 
-    info->borrows_frame = text_take_prefix(&name, "DeoptimizationEntry") ||
-                          text_take_prefix(&name, "BaselineLeaveFrame") ||
-                          text_take_prefix(&name, "InterpreterEnterAt") ||
-                          text_take_prefix(&name, "BaselineOrInterpreterEnterAt");
+    /* The frames that the deoptimiser writes return to these. */
+    bool resumes_bytecode = text_take_prefix(&name, "InterpreterEnterAt") ||
+                            text_take_prefix(&name, "BaselineOrInterpreterEnterAt");
+
+    info->is_continuation = resumes_bytecode || text_take_prefix(&name, "ContinueTo");
+    info->borrows_frame = resumes_bytecode || text_take_prefix(&name, "DeoptimizationEntry") ||
+                          text_take_prefix(&name, "BaselineLeaveFrame");
 }
 
 bool v8_describe_symbol(struct bytes name, struct code_info *info)
