@@ -6,6 +6,7 @@
 #include "format/jitdump.h"
 #include "record/files.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -75,12 +76,13 @@ void log_copies_see(struct log_copies *copies, const struct event *event)
 struct framing {
     size_t header_size_offset;
     size_t record_size_offset;
+    size_t end_size; /* the zeros that tell a whole file from one that was cut */
 };
 
-static const struct framing side_log_framing = {offsetof(struct side_log_header, size),
-                                                offsetof(struct side_record, size)};
+static const struct framing side_log_framing = {
+    offsetof(struct side_log_header, size), offsetof(struct side_record, size), SIDE_LOG_ALIGNMENT};
 static const struct framing jitdump_framing = {offsetof(struct jitdump_header, size),
-                                               offsetof(struct jitdump_record, size)};
+                                               offsetof(struct jitdump_record, size), 0};
 
 /* The header or record at `offset`, or nothing if it is not whole. */
 static struct bytes part_at(struct bytes file, uint64_t offset, size_t size_offset)
@@ -132,12 +134,17 @@ static bool write_copy(struct bytes file, const struct framing *framing, const c
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *parent = g_path_get_dirname(path);
+    size_t size = whole_size(file, framing);
 
     mkdir(parent, S_IRWXU);
-    return g_file_set_contents_full(
-        path, (const char *)file.data, (gssize)whole_size(file, framing),
-        G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, S_IRUSR | S_IWUSR,
-        error);
+    if (!g_file_set_contents_full(path, (const char *)file.data, (gssize)size,
+                                  G_FILE_SET_CONTENTS_CONSISTENT |
+                                      G_FILE_SET_CONTENTS_ONLY_EXISTING,
+                                  S_IRUSR | S_IWUSR, error))
+        return false;
+
+    return truncate(path, (off_t)(size + framing->end_size)) == 0 ||
+           fail(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
 /* The log goes first, so that the jitdump has all the code that the copy refers to. */
