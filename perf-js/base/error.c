@@ -48,3 +48,9 @@ void warnings_add(struct warnings *warnings, const char *format, ...)
     g_hash_table_add(warnings->seen, message);
     g_ptr_array_add(warnings->messages, message);
 }
+
+void warnings_add_all(struct warnings *warnings, const struct warnings *others)
+{
+    for (guint i = 0; i < others->messages->len; i++)
+        warnings_add(warnings, "%s", (const char *)g_ptr_array_index(others->messages, i));
+}

@@ -19,3 +19,4 @@ struct warnings {
 struct warnings *warnings_new(void);
 void warnings_free(struct warnings *warnings);
 void warnings_add(struct warnings *warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void warnings_add_all(struct warnings *warnings, const struct warnings *others);

@@ -133,8 +133,7 @@ static void summarise(const char *path, struct warnings *warnings)
                      stderr);
     fputc('\n', stderr);
 
-    for (guint i = 0; i < profile->warnings->messages->len; i++)
-        warnings_add(warnings, "%s", (const char *)profile->warnings->messages->pdata[i]);
+    warnings_add_all(warnings, profile->warnings);
     profile_free(profile);
 }
 

@@ -9,6 +9,7 @@
 #include "record/log_copies.h"
 #include "record/priority.h"
 #include "record/progress.h"
+#include "record/read_ahead.h"
 #include "record/recorder.h"
 #include "record/signals.h"
 #include "record/timer_sampler.h"
@@ -33,6 +34,7 @@ struct session {
     struct kernel_access access;
     bool uses_timers;
     struct sampler *sampler;
+    struct warnings *sampler_warnings; /* its thread adds to them */
 
     struct event_source sources[SOURCE_OFF_CPU + 1];
     struct writer *writer;
@@ -90,9 +92,10 @@ static bool open_kernel_sampler(struct session *session, uint32_t pid, GError **
         .is_on = !options->delay,
         .off_cpu = options->off_cpu,
     };
+    struct sampler *sampler = kernel_sampler_new(&request, session->sampler_warnings, error);
 
-    session->sampler = kernel_sampler_new(&request, session->warnings, error);
-    return session->sampler != NULL;
+    session->sampler = sampler ? read_ahead_new(sampler) : NULL;
+    return sampler != NULL;
 }
 
 /* Nothing that the command inherits may change before the fork. */
@@ -177,7 +180,8 @@ static bool start(struct session *session, GError **error)
         !recording_files_create(&files, options->path, error))
         return false;
 
-    priority_raise();
+    if (session->uses_timers)
+        priority_raise();
 
     struct log_search search = {.recording_folder = options->command ? session->log_folder : NULL,
                                 .follow = true};
@@ -314,6 +318,9 @@ static void close_session(struct session *session)
     if (session->attached_fd >= 0)
         close(session->attached_fd);
 
+    warnings_add_all(session->warnings, session->sampler_warnings);
+    warnings_free(session->sampler_warnings);
+
     g_clear_pointer(&session->copies, log_copies_free);
     g_clear_pointer(&session->recorder, recorder_free);
     g_clear_pointer(&session->writer, writer_free);
@@ -326,6 +333,7 @@ struct session_result session_run(const struct session_options *options, struct 
     struct session session = {
         .options = options,
         .warnings = warnings,
+        .sampler_warnings = warnings_new(),
         .log_folder = absolute_log_folder(options->path),
         .attached_fd = -1,
     };

@@ -1,0 +1,159 @@
+#include "record/read_ahead.h"
+
+#include "record/priority.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+
+/* Past this, the source's own buffers fill up, and it counts what is lost. */
+#define QUEUE_LIMIT_BYTES ((size_t)128 << 20)
+#define SOURCE_WAIT_MS 40
+
+struct queued_event {
+    size_t size;
+    struct event event;
+    uint8_t content[]; /* what the event points to */
+};
+
+struct read_ahead {
+    struct sampler base;
+    struct sampler *source;
+    GMutex source_lock;
+    GThread *thread;
+    atomic_bool is_closing;
+
+    GAsyncQueue *queue; /* of struct queued_event */
+    atomic_size_t queued_bytes;
+    struct queued_event *given;
+};
+
+static const char **text_of(struct event *event)
+{
+    if (event->type == EVENT_MAPPING)
+        return &event->mapping.path;
+    return event->type == EVENT_NAME ? &event->name.text : NULL;
+}
+
+static struct queued_event *copy_event(struct event event)
+{
+    struct sample_event *sample = &event.sample;
+    struct bytes *parts[] = {&sample->kernel_chain, &sample->user_chain, &sample->registers,
+                             &sample->stack, &sample->raw};
+    size_t part_count = event.type == EVENT_SAMPLE ? G_N_ELEMENTS(parts) : 0;
+    const char **text = text_of(&event);
+    size_t size = text ? strlen(*text) + 1 : 0;
+
+    for (size_t i = 0; i < part_count; i++)
+        size += parts[i]->size;
+
+    struct queued_event *copy = g_malloc(sizeof *copy + size);
+    uint8_t *next = copy->content;
+
+    if (text)
+        *text = memcpy(next, *text, size);
+    for (size_t i = 0; i < part_count; i++) {
+        if (parts[i]->size)
+            parts[i]->data = memcpy(next, parts[i]->data, parts[i]->size);
+        next += parts[i]->size;
+    }
+
+    copy->size = sizeof *copy + size;
+    copy->event = event;
+    return copy;
+}
+
+static void fill_queue(struct read_ahead *reader)
+{
+    struct event event;
+
+    g_mutex_lock(&reader->source_lock);
+    while (reader->queued_bytes < QUEUE_LIMIT_BYTES &&
+           reader->source->next(reader->source, &event)) {
+        struct queued_event *copy = copy_event(event);
+
+        reader->queued_bytes += copy->size;
+        g_async_queue_push(reader->queue, copy);
+    }
+    g_mutex_unlock(&reader->source_lock);
+}
+
+static gpointer keep_reading(gpointer data)
+{
+    struct read_ahead *reader = data;
+    sigset_t all;
+
+    /* They are to end the other thread's wait. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, NULL);
+    priority_raise();
+
+    while (!reader->is_closing) {
+        fill_queue(reader);
+        reader->source->wait(reader->source, SOURCE_WAIT_MS);
+    }
+    return NULL;
+}
+
+static bool next(struct sampler *base, struct event *event)
+{
+    struct read_ahead *reader = (struct read_ahead *)base;
+
+    g_free(reader->given);
+    reader->given = g_async_queue_try_pop(reader->queue);
+    if (!reader->given && reader->is_closing) {
+        fill_queue(reader);
+        reader->given = g_async_queue_try_pop(reader->queue);
+    }
+    if (!reader->given)
+        return false;
+
+    reader->queued_bytes -= reader->given->size;
+    *event = reader->given->event;
+    return true;
+}
+
+/* Nothing is urgent on this side, and unwinding in batches takes less CPU time. */
+static void sleep_through(struct sampler *base G_GNUC_UNUSED, int limit_ms)
+{
+    poll(NULL, 0, limit_ms);
+}
+
+static void set_sampling(struct sampler *base, bool is_on)
+{
+    struct read_ahead *reader = (struct read_ahead *)base;
+
+    g_mutex_lock(&reader->source_lock);
+    reader->source->set_sampling(reader->source, is_on);
+    g_mutex_unlock(&reader->source_lock);
+
+    /* From here on next() asks the source itself, so that it misses nothing. */
+    if (!is_on)
+        reader->is_closing = true;
+}
+
+static void free_reader(struct sampler *base)
+{
+    struct read_ahead *reader = (struct read_ahead *)base;
+
+    reader->is_closing = true;
+    g_thread_join(reader->thread);
+
+    reader->source->free(reader->source);
+    g_mutex_clear(&reader->source_lock);
+    g_async_queue_unref(reader->queue);
+    g_free(reader->given);
+    g_free(reader);
+}
+
+struct sampler *read_ahead_new(struct sampler *source)
+{
+    struct read_ahead *reader = g_new0(struct read_ahead, 1);
+
+    reader->base = (struct sampler){next, sleep_through, set_sampling, free_reader};
+    reader->source = source;
+    reader->queue = g_async_queue_new_full(g_free);
+    g_mutex_init(&reader->source_lock);
+    reader->thread = g_thread_new("read-ahead", keep_reading, reader);
+    return &reader->base;
+}
