@@ -124,17 +124,25 @@ static bool prepare_command(struct session *session, GError **error)
            open_kernel_sampler(session, (uint32_t)session->child.pid, error);
 }
 
+static void explain_unwatchable(uint32_t pid, int cause, GError **error)
+{
+    if (cause == ESRCH)
+        fail(error, "there is no process %u", pid);
+    else if (cause == EINVAL || cause == ENOENT)
+        fail(error, "%u is a thread; -p takes the id of its process", pid);
+    else
+        fail(error, "cannot watch process %u: %s", pid, g_strerror(cause));
+}
+
 static bool prepare_attachment(struct session *session, GError **error)
 {
     uint32_t pid = session->options->pid;
 
     session->attached_fd = (int)syscall(SYS_pidfd_open, pid, 0);
-    if (session->attached_fd < 0 && errno == ESRCH)
-        return fail(error, "there is no process %u", pid);
-    if (session->attached_fd < 0 && (errno == EINVAL || errno == ENOENT))
-        return fail(error, "%u is a thread; -p takes the id of its process", pid);
-    if (session->attached_fd < 0)
-        return fail(error, "cannot watch process %u: %s", pid, g_strerror(errno));
+    if (session->attached_fd < 0) {
+        explain_unwatchable(pid, errno, error);
+        return false;
+    }
 
     session->copies = log_copies_new();
     signals_catch(0);
