@@ -37,8 +37,8 @@ static int report_newest_log(const char *jit_dir)
 
     if (!path) {
         say("there is no " DEFAULT_RECORDING " here and no log in %s. Name a recording with -i, or "
-            "make one: %s",
-            folder, command);
+            "make one: perf-js record -- node app.js",
+            folder);
         return EXIT_FAILURE;
     }
 
@@ -53,8 +53,8 @@ static int report_newest_log(const char *jit_dir)
         return report_failure(error);
 
     write_log_text(path, &summary, output_width(stdout), stdout);
-    printf("\nThere is no " DEFAULT_RECORDING
-           " here, so there are no samples. To add them:\n  %s\n",
+    printf("\nThere is no " DEFAULT_RECORDING " here, so there are no samples. To add them:\n"
+           "  perf-js record -- node app.js\nor, with perf:\n  %s\n",
            command);
     return EXIT_SUCCESS;
 }

@@ -141,7 +141,7 @@ describe('wrong input', () => {
   });
 
   it('says how to record when there is neither a perf.data nor a log', () => {
-    assertFails(new Scratch().perfJs(['report']), 1, /perf\.data/, /perf record/);
+    assertFails(new Scratch().perfJs(['report']), 1, /perf\.data/, /perf-js record/);
   });
 
   it('ends with status 2 on wrong usage', () => {
