@@ -12,9 +12,9 @@ const TEXT = randomBytes(100_000).toString('hex');
 const BYTES = Buffer.from(TEXT);
 const DOCUMENT = JSON.stringify(Array.from({ length: 5000 }, (_, id) => ({ id, price: id / 7 })));
 
-// More shapes than V8's cache of them holds, so that a load is slow.
-const SHAPES = Array.from({ length: 8000 }, (_, i) =>
-  Object.assign(Object.create({ width: 1, height: 2, depth: 3 }), { id: i }),
+// More pairs of shape and name than V8's cache holds, so that a load is slow.
+const SHAPES = Array.from({ length: 2000 }, (_, i) =>
+  Object.assign(Object.create({ a: 1, b: 2, c: 3, d: 4, e: 5, f: 6, g: 7, h: 8 }), { id: i }),
 );
 
 function deriveKey() {
@@ -40,8 +40,8 @@ function match() {
 function loadSizes() {
   let total = 0;
   for (let i = 0; i < SHAPES.length; i++) {
-    const shape = SHAPES[i];
-    const size = shape.width * shape.height * shape.depth; // cause in loadSizes
+    const s = SHAPES[i];
+    const size = s.a + s.b + s.c + s.d + s.e + s.f + s.g + s.h; // cause in loadSizes
     total += size;
   }
   return total;

@@ -103,9 +103,12 @@ export function percent(part, whole) {
 const NAMELESS = ['(interpreted)', '(unknown)', '(unknown inlined function)'];
 
 /** Asserts that nearly all stacks are whole and named, and returns the figures as text. */
-export function assertWholeStacks(recording) {
-  const { samples, quality } = recording.json;
-  const stacks = recording.folded();
+export function assertWholeStacks(...recordings) {
+  const total = (field) => sum(recordings.map(({ json }) => json.quality[field]));
+  const [truncated, callerLost, lost] = ['truncated', 'callerLost', 'lost'].map(total);
+  const samples = sum(recordings.map(({ json }) => json.samples));
+
+  const stacks = recordings.flatMap((recording) => recording.folded());
   const countFrames = (test) =>
     sum(stacks.map(({ frames, count }) => count * frames.filter(test).length));
 
@@ -113,13 +116,13 @@ export function assertWholeStacks(recording) {
   const all = named + countFrames((frame) => NAMELESS.includes(frame));
 
   assert.ok(samples >= 200, `only ${samples} samples`);
-  assertAtMost(quality.truncated, 0.01, samples, 'truncated');
-  assertAtMost(quality.callerLost, 0.005, samples, 'callerLost');
+  assertAtMost(truncated, 0.01, samples, 'truncated');
+  assertAtMost(callerLost, 0.005, samples, 'callerLost');
   assertAtLeast(named, 0.995, all, 'named JavaScript frames');
 
   return (
-    `${samples} samples, ${percent(samples - quality.truncated, samples)} whole, ` +
-    `${percent(quality.callerLost, samples)} callerLost, ${quality.lost} lost, ` +
+    `${samples} samples, ${percent(samples - truncated, samples)} whole, ` +
+    `${percent(callerLost, samples)} callerLost, ${lost} lost, ` +
     `${percent(named, all)} named`
   );
 }
