@@ -32,11 +32,18 @@ const [firstNode] = nodes;
 /** Each working step lasts 200 ms. */
 const STEP_SAMPLES = 100;
 
+const CTRL_C = '\x03';
 const PROGRESS = /\d s, \d+ samples/;
 
 /** Some builds have no tables for Maglev, which would hide the inlined `spin`. */
 function steps(node, ...names) {
   return [node.path, ...node.tierFlags.TurboFan, workload('steps.js'), ...names];
+}
+
+/** `argv` on a terminal of its own, whose keyboard is the standard input. */
+function onTerminal(argv) {
+  const command = `exec ${argv.map((word) => `'${word}'`).join(' ')}`;
+  return ['env', 'TERM=xterm', 'SHELL=/bin/sh', 'script', '-qec', command, '/dev/null'];
 }
 
 function assertHasStep(recording, name) {
@@ -94,7 +101,7 @@ describe('the recorded program', { skip }, () => {
   });
 
   const endings = [
-    { title: 'Ctrl-C', status: 130, send: (pid) => process.kill(-pid, 'SIGINT') },
+    { title: 'SIGINT to its group', status: 130, send: (pid) => process.kill(-pid, 'SIGINT') },
     { title: 'SIGTERM to the recorder', status: 143, send: (pid) => process.kill(pid, 'SIGTERM') },
     { title: 'SIGKILL to itself', status: 137, send: (_, pid) => process.kill(pid, 'SIGKILL') },
   ];
@@ -135,11 +142,11 @@ describe('the recorded program', { skip }, () => {
        });
        console.log('ready');`,
     );
-    const argv = recordCommand(scratch, [], [firstNode.path, program]);
-    const { child, nextLine, ended } = converse(scratch, argv);
+    const argv = recordCommand(scratch, ['-q'], [firstNode.path, program]);
+    const { child, nextLine, ended } = converse(scratch, onTerminal(argv));
 
-    await nextLine();
-    process.kill(-child.pid, 'SIGINT');
+    assert.match(await nextLine(), /ready/);
+    child.stdin.write(CTRL_C);
 
     assert.equal((await ended).status, 41);
     assertComplete(new Recording(scratch));
@@ -167,10 +174,7 @@ describe('perf-js record', { skip }, () => {
   it('shows progress only on a terminal', () => {
     const scratch = new Scratch();
     const longer = steps(firstNode, 'early', 'late', 'late');
-    const quoted = recordCommand(scratch, [], longer).map((word) => `'${word}'`);
-    const { stdout } = scratch.check(['script', '-qec', quoted.join(' '), '/dev/null'], {
-      env: { TERM: 'xterm', SHELL: '/bin/sh' },
-    });
+    const { stdout } = scratch.check(onTerminal(recordCommand(scratch, [], longer)));
 
     assert.match(stdout, PROGRESS);
     assert.doesNotMatch(plain().output.stderr, PROGRESS);
