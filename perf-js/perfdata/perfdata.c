@@ -264,6 +264,11 @@ static bool make_event(struct perfdata *data, const struct record *record, struc
         event->sample.source = source;
         return complete_sample(data, attr, &links, event, error);
     case EVENT_MAPPING:
+        if (record->misc & PERF_RECORD_MISC_PROC_MAP_PARSE_TIMEOUT)
+            warnings_add(data->warnings,
+                         "%s lacks some mappings of process %u, because perf ran out of time to "
+                         "read them; record with a higher --proc-map-timeout",
+                         name_of(data), event->pid);
         metadata_complete_mapping(&data->metadata, &event->mapping);
         return true;
     case EVENT_EXIT:

@@ -134,13 +134,20 @@ bool sample_parse(const struct perf_event_attr *attr, const struct record *recor
     if (fields & PERF_SAMPLE_BRANCH_STACK)
         skip_branches(&reader, attr->branch_sample_type);
 
-    if (read_if(&reader, fields & PERF_SAMPLE_REGS_USER) != PERF_SAMPLE_REGS_ABI_NONE) {
+    uint64_t abi = read_if(&reader, fields & PERF_SAMPLE_REGS_USER);
+    if (abi != PERF_SAMPLE_REGS_ABI_NONE) {
         sample->register_mask = attr->sample_regs_user;
         sample->registers =
             reader_array(&reader, __builtin_popcountll(sample->register_mask), WORD);
     }
     if (fields & PERF_SAMPLE_STACK_USER)
         sample->stack = parse_stack(&reader);
+
+    /* Read as 64-bit code and words, the state of a 32-bit process would give false callers. */
+    if (abi == PERF_SAMPLE_REGS_ABI_32) {
+        sample->register_mask = 0;
+        sample->registers = sample->stack = (struct bytes){0};
+    }
 
     /* The structured form has the plain weight in its low half. No later field is of use. */
     sample->weight = read_if(&reader, fields & PERF_SAMPLE_WEIGHT_TYPE);

@@ -69,6 +69,30 @@ static void every_sample_field_is_read_or_skipped(void **state G_GNUC_UNUSED)
     assert_int_equal(event->sample.register_mask, 0x101);
 }
 
+static void state_of_a_32_bit_process_is_left_out(void **state G_GNUC_UNUSED)
+{
+    struct perf_event_attr attr = built_attr(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
+    attr.sample_regs_user = 1;
+
+    g_autoptr(GByteArray) records = g_byte_array_new();
+    SAMPLE(records, 1, BUILT_THREAD, 1, PERF_SAMPLE_REGS_ABI_32, 11, /* stack */ 8, 21, 8);
+
+    expect(&attr, 1, records, "1 sample 0 ip=1 period=1000\n");
+}
+
+static void mappings_that_perf_gave_up_on_are_said(void **state G_GNUC_UNUSED)
+{
+    struct perf_event_attr attr = built_attr(0);
+    g_autoptr(GByteArray) records = g_byte_array_new();
+
+    put_record(records, PERF_RECORD_MMAP, USER | PERF_RECORD_MISC_PROC_MAP_PARSE_TIMEOUT,
+               WORDS(BUILT_THREAD, 0x1000, 0x1000, 0, PATH_A, BUILT_THREAD, 0));
+
+    g_autoptr(Outcome) outcome =
+        read_built((struct built_file){.attrs = &attr, .records = records});
+    assert_contains(outcome->warnings, "lacks some mappings of process 7");
+}
+
 static void chains_split_at_markers_and_share_one_limit(void **state G_GNUC_UNUSED)
 {
     struct perf_event_attr attr = built_attr(PERF_SAMPLE_CALLCHAIN);
@@ -283,6 +307,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(corpus_gives_perfs_counts),
         cmocka_unit_test(every_sample_field_is_read_or_skipped),
+        cmocka_unit_test(state_of_a_32_bit_process_is_left_out),
+        cmocka_unit_test(mappings_that_perf_gave_up_on_are_said),
         cmocka_unit_test(chains_split_at_markers_and_share_one_limit),
         cmocka_unit_test(ids_choose_among_attrs_of_any_size),
         cmocka_unit_test(group_reads_give_each_counters_growth),
