@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define OLD_SUFFIX ".old"
+#define OLDEST_NAME "data"
 #define ID_PATTERN "[0-9a-f]{16}"
 
 static bool matches(const char *pattern, const char *name)
@@ -52,11 +53,8 @@ static bool move(const char *from, const char *to, GError **error)
            fail(error, "cannot move %s to %s: %s", from, to, g_strerror(errno));
 }
 
-static bool move_logs(const char *from, const char *to, GError **error)
+static bool move_each_log(const char *from, const char *to, GError **error)
 {
-    if (rename(from, to) == 0 || errno == ENOENT)
-        return true;
-
     g_autoptr(GDir) listing = open_real_folder(from);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *source = g_build_filename(from, name, NULL);
@@ -80,7 +78,42 @@ static bool move_recording(const char *from, const char *to, GError **error)
         return false;
 
     remove_logs(to_logs);
-    return move_logs(from_logs, to_logs, error);
+    return rename(from_logs, to_logs) == 0 || errno == ENOENT ||
+           move_each_log(from_logs, to_logs, error);
+}
+
+/* Whether a command can run is known only once it does, and by then its logs need their folder. */
+static bool set_oldest_aside(struct recording_files *files, const char *old, GError **error)
+{
+    g_autofree char *logs = g_strconcat(old, LOG_FOLDER_SUFFIX, NULL);
+    g_autofree char *folder = g_strconcat(old, ".XXXXXX", NULL);
+
+    if (!g_file_test(old, G_FILE_TEST_IS_REGULAR))
+        return true;
+    if (!g_mkdtemp(folder))
+        return fail(error, "cannot create a folder beside %s: %s", old, g_strerror(errno));
+
+    g_autofree char *oldest = g_build_filename(folder, OLDEST_NAME, NULL);
+
+    files->oldest_folder = g_steal_pointer(&folder);
+    return move(old, oldest, error) && move_each_log(logs, files->oldest_folder, error);
+}
+
+static void put_back(struct recording_files *files)
+{
+    g_autofree char *old = g_strconcat(files->path, OLD_SUFFIX, NULL);
+    g_autofree char *logs = g_strconcat(old, LOG_FOLDER_SUFFIX, NULL);
+    g_autofree char *folder = g_steal_pointer(&files->oldest_folder);
+
+    if ((files->has_moved_earlier && !move_recording(old, files->path, NULL)) || !folder)
+        return;
+
+    g_autofree char *oldest = g_build_filename(folder, OLDEST_NAME, NULL);
+
+    move(oldest, old, NULL);
+    mkdir(logs, S_IRWXU);
+    move_each_log(folder, logs, NULL);
+    rmdir(folder);
 }
 
 static bool make_room(struct recording_files *files, GError **error)
@@ -99,8 +132,11 @@ static bool make_room(struct recording_files *files, GError **error)
         return true;
     }
 
-    files->has_moved_earlier = move_recording(files->path, old, error);
-    return files->has_moved_earlier;
+    bool is_moved = set_oldest_aside(files, old, error) && move_recording(files->path, old, error);
+
+    /* The file may have moved though its logs could not. */
+    files->has_moved_earlier = lstat(files->path, &status) != 0;
+    return is_moved;
 }
 
 /* Logs that are left in it may belong to a recording that was renamed, so they stay. */
@@ -117,17 +153,21 @@ static bool make_log_folder(const char *folder, GError **error)
     return true;
 }
 
+static bool create_file(struct recording_files *files, GError **error)
+{
+    files->fd = open(files->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    return files->fd >= 0 || fail(error, "cannot create %s: %s", files->path, g_strerror(errno));
+}
+
 bool recording_files_create(struct recording_files *files, const char *path, GError **error)
 {
     g_autofree char *folder = g_strconcat(path, LOG_FOLDER_SUFFIX, NULL);
 
     *files = (struct recording_files){.path = path};
-    if (!make_room(files, error))
+    if (!make_room(files, error) || !create_file(files, error)) {
+        put_back(files);
         return false;
-
-    files->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (files->fd < 0)
-        return fail(error, "cannot create %s: %s", path, g_strerror(errno));
+    }
     if (make_log_folder(folder, error))
         return true;
 
@@ -136,13 +176,24 @@ bool recording_files_create(struct recording_files *files, const char *path, GEr
     return false;
 }
 
-void recording_files_undo(const struct recording_files *files)
+void recording_files_keep(struct recording_files *files)
+{
+    g_autofree char *folder = g_steal_pointer(&files->oldest_folder);
+
+    if (!folder)
+        return;
+
+    g_autofree char *oldest = g_build_filename(folder, OLDEST_NAME, NULL);
+
+    unlink(oldest);
+    remove_logs(folder);
+}
+
+void recording_files_undo(struct recording_files *files)
 {
     g_autofree char *folder = g_strconcat(files->path, LOG_FOLDER_SUFFIX, NULL);
-    g_autofree char *old = g_strconcat(files->path, OLD_SUFFIX, NULL);
 
     unlink(files->path);
     rmdir(folder);
-    if (files->has_moved_earlier)
-        move_recording(old, files->path, NULL);
+    put_back(files);
 }

@@ -9,13 +9,17 @@ struct recording_files {
     const char *path;
     int fd;
     bool has_moved_earlier;
+    char *oldest_folder; /* holds the former FILE.old until the new recording is kept; or NULL */
 };
 
 /* Moves an earlier recording aside, and creates the file and the folder for this user alone. */
 bool recording_files_create(struct recording_files *files, const char *path, GError **error);
 
-/* Removes a recording that never began, and puts the earlier one back. It leaves `fd` open. */
-void recording_files_undo(const struct recording_files *files);
+/* One of these two must follow. The first drops the former FILE.old for good. */
+void recording_files_keep(struct recording_files *files);
+
+/* Removes a recording that never began, and puts the earlier ones back. It leaves `fd` open. */
+void recording_files_undo(struct recording_files *files);
 
 /* Whether a path within a log folder is one that the agent would write. */
 bool is_agent_file(const char *relative_path);

@@ -243,11 +243,22 @@ static void raise_descriptor_limit(void)
     }
 }
 
+/* The scheduler raises these in kernel mode, so exclude_kernel would drop every sample. */
+static bool is_kernel_only(const struct perf_event_attr *event)
+{
+    return event->type == PERF_TYPE_SOFTWARE && (event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+                                                 event->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+                                                 event->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
 bool kernel_events_open(struct kernel_events *events, const struct kernel_request *request,
                         const struct blocks *blocks, GError **error)
 {
     if (blocks && !request->access.sees_kernel)
         return explain_failure(EACCES, request, error);
+    if (is_kernel_only(request->event) && !request->access.sees_kernel)
+        return fail(error, "this event happens only in the kernel, which you may not sample: run "
+                           "as root, or set kernel.perf_event_paranoid=1");
 
     raise_descriptor_limit();
 

@@ -28,7 +28,8 @@ struct kernel_sampler {
     uint64_t made_up_time;
     GStringChunk *texts;
 
-    GHashTable *processes; /* the set of live pids */
+    size_t task_backlog;   /* bytes taken from the task rings since they were last empty */
+    GHashTable *recovered; /* the set of pids that are known in full since the latest task loss */
     struct losses sample_losses;
     struct losses task_losses;
 };
@@ -38,10 +39,13 @@ static void add_made_up(void *context, struct event *event)
     struct kernel_sampler *sampler = context;
     struct marker marker;
 
-    /* A marker with a time would relate the clocks wrongly. */
+    /* A marker relates the clocks, so it must tell of the same moment as its event. */
     if (event->type == EVENT_MAPPING && sampler->made_up_time &&
-        marker_parse(event->mapping.path, event->mapping.file_offset, &marker))
-        return;
+        marker_parse(event->mapping.path, event->mapping.file_offset, &marker)) {
+        uint64_t time = sampler->made_up_time + (uint64_t)proc_clock_offset(event->pid);
+
+        event->mapping.file_offset = (time & CLOCK_MARKER_TIME_MASK) << CLOCK_MARKER_PAGE_SHIFT;
+    }
 
     const char **text = event->type == EVENT_NAME ? &event->name.text : &event->mapping.path;
     *text = g_string_chunk_insert_const(sampler->texts, *text);
@@ -64,51 +68,75 @@ static uint64_t take_news(struct losses *losses, uint64_t total)
     return news;
 }
 
-static void warn_of_task_losses(struct kernel_sampler *sampler)
+/* Each process may have lost mappings, and is read again at its next sample. */
+static uint64_t take_task_news(struct kernel_sampler *sampler, uint64_t total)
 {
-    warnings_add(sampler->warnings, "the kernel dropped news of mappings or threads, so some code "
-                                    "may have no name. A higher ulimit -l gives it more room");
-}
+    uint64_t news = take_news(&sampler->task_losses, total);
 
-static void recover_tasks(struct kernel_sampler *sampler, uint64_t time)
-{
-    GHashTableIter iterator;
-    gpointer pid = NULL;
-
-    warn_of_task_losses(sampler);
-    sampler->made_up_time = time;
-
-    g_hash_table_iter_init(&iterator, sampler->processes);
-    while (g_hash_table_iter_next(&iterator, &pid, NULL)) {
-        if (!read_process(sampler, (uint32_t)GPOINTER_TO_SIZE(pid), NULL))
-            g_hash_table_iter_remove(&iterator);
+    if (news) {
+        warnings_add(sampler->warnings,
+                     "the kernel dropped news of mappings or threads, so some code "
+                     "may have no name. A higher ulimit -l gives it more room");
+        g_hash_table_remove_all(sampler->recovered);
     }
+    return news;
 }
 
 static bool see_loss(struct kernel_sampler *sampler, bool is_of_tasks, struct event *event)
 {
     struct losses *losses = is_of_tasks ? &sampler->task_losses : &sampler->sample_losses;
 
-    if (is_of_tasks)
-        recover_tasks(sampler, event->time);
-
     losses->in_records += event->lost.count;
-    event->lost.count = take_news(losses, losses->in_records);
+    if (is_of_tasks)
+        g_hash_table_remove_all(sampler->recovered);
+
+    event->lost.count = is_of_tasks ? take_task_news(sampler, losses->in_records)
+                                    : take_news(losses, losses->in_records);
     return event->lost.count > 0;
+}
+
+static void add_loss(struct kernel_sampler *sampler, uint64_t count)
+{
+    struct event event = {.type = EVENT_LOST, .lost.count = count};
+
+    if (count)
+        g_array_append_val(sampler->made_up, event);
 }
 
 /* A ring tells of a loss only before its next record, which may never come. */
 static void add_final_losses(struct kernel_sampler *sampler)
 {
-    struct event event = {.type = EVENT_LOST};
+    add_loss(sampler, take_task_news(sampler, rings_lost(sampler->events.tasks)));
+    add_loss(sampler, take_news(&sampler->sample_losses, rings_lost(sampler->events.samples)));
+}
 
-    event.lost.count = take_news(&sampler->task_losses, rings_lost(sampler->events.tasks));
-    if (event.lost.count)
-        warn_of_task_losses(sampler);
+/* Asking for the total interrupts the program, so it waits until a ring may have been full. */
+static void check_task_backlog(struct kernel_sampler *sampler)
+{
+    if (rings_earliest(sampler->events.tasks))
+        return;
 
-    event.lost.count += take_news(&sampler->sample_losses, rings_lost(sampler->events.samples));
-    if (event.lost.count)
-        g_array_append_val(sampler->made_up, event);
+    if (sampler->task_backlog >= rings_size(sampler->events.tasks) / 2)
+        add_loss(sampler, take_task_news(sampler, rings_lost(sampler->events.tasks)));
+    sampler->task_backlog = 0;
+}
+
+/* Reads the process of a sample from /proc if need be. Its fork may have been lost too. */
+static void recover_process(struct kernel_sampler *sampler, const struct record *record)
+{
+    if (!sampler->task_losses.told || record->type != PERF_RECORD_SAMPLE)
+        return;
+
+    size_t index = rings_event_of(sampler->events.samples, record);
+    struct sample_links links;
+    struct event event;
+
+    if (record_parse(&sampler->events.in_samples[index].attr, record, &event, &links) ==
+            PARSE_EVENT &&
+        g_hash_table_add(sampler->recovered, number_key(event.pid))) {
+        sampler->made_up_time = event.time;
+        read_process(sampler, event.pid, NULL);
+    }
 }
 
 static void see_exit(struct kernel_sampler *sampler, const struct event *event)
@@ -116,7 +144,7 @@ static void see_exit(struct kernel_sampler *sampler, const struct event *event)
     if (sampler->blocks)
         blocks_forget_thread(sampler->blocks, event->tid);
     if (event->pid == event->tid)
-        g_hash_table_remove(sampler->processes, number_key(event->pid));
+        g_hash_table_remove(sampler->recovered, number_key(event->pid));
 }
 
 /* False if the record is of no use to the recorder. */
@@ -140,8 +168,8 @@ static bool interpret(struct kernel_sampler *sampler, const struct record *recor
         blocks_see_call(sampler->blocks, event);
     else if (event->type == EVENT_EXIT)
         see_exit(sampler, event);
-    else if (is_of_tasks)
-        g_hash_table_add(sampler->processes, number_key(event->pid));
+    else if (event->type == EVENT_NAME && event->name.is_exec)
+        g_hash_table_add(sampler->recovered, number_key(event->pid));
     return index != RING_CALLS;
 }
 
@@ -177,9 +205,19 @@ static bool next(struct sampler *base, struct event *event)
         }
         sampler->made_up_given = sampler->made_up->len = 0;
 
-        sampler->given = earliest_head(&sampler->events, &is_of_tasks);
-        if (!sampler->given)
+        struct ring_head *head = earliest_head(&sampler->events, &is_of_tasks);
+
+        check_task_backlog(sampler);
+        if (head)
+            recover_process(sampler, &head->record);
+        if (sampler->made_up->len)
+            continue;
+        if (!head)
             return false;
+
+        sampler->given = head;
+        if (is_of_tasks)
+            sampler->task_backlog += sizeof(struct perf_event_header) + head->record.body.size;
         if (interpret(sampler, &sampler->given->record, is_of_tasks, event))
             return true;
     }
@@ -213,7 +251,7 @@ static void free_sampler(struct sampler *base)
     g_clear_pointer(&sampler->blocks, blocks_free);
     g_array_unref(sampler->made_up);
     g_string_chunk_free(sampler->texts);
-    g_hash_table_unref(sampler->processes);
+    g_hash_table_unref(sampler->recovered);
     g_free(sampler);
 }
 
@@ -243,9 +281,8 @@ struct sampler *kernel_sampler_new(const struct kernel_request *request, struct 
         .epoll_fd = epoll_create1(EPOLL_CLOEXEC),
         .made_up = g_array_new(FALSE, FALSE, sizeof(struct event)),
         .texts = g_string_chunk_new(PATH_MAX),
-        .processes = number_table_new(NULL),
+        .recovered = number_table_new(NULL),
     };
-    g_hash_table_add(sampler->processes, number_key(request->pid));
 
     if ((request->off_cpu && !sampler->blocks) ||
         !kernel_events_open(&sampler->events, request, sampler->blocks, error) ||

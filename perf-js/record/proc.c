@@ -1,5 +1,7 @@
 #include "record/proc.h"
 
+#include "base/units.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
@@ -41,20 +43,28 @@ bool proc_visit_threads(uint32_t pid, event_visitor visit, void *context, GError
     return true;
 }
 
-/* A line is "START-END PERMISSIONS OFFSET DEVICE INODE PATH". The mapping points into it. */
-static void parse_mapping(char *line, struct mapping_event *mapping)
+bool proc_parse_mapping(char *line, struct mapping_event *mapping)
 {
     char *next = line;
 
     line[strcspn(line, "\n")] = '\0';
     mapping->start = strtoull(next, &next, 16);
+    if (*next != '-')
+        return false;
+
     mapping->size = strtoull(next + 1, &next, 16) - mapping->start;
+    if (strlen(next) < strlen(" rwxp"))
+        return false;
+
     mapping->executable = next[strlen(" rw")] == 'x';
     mapping->file_offset = strtoull(next + strlen(" rwxp"), &next, 16);
-    mapping->inode = strtoull(strchrnul(next + 1, ' '), &next, 10);
+    if (*next != ' ')
+        return false;
 
+    mapping->inode = strtoull(strchrnul(next + 1, ' '), &next, 10);
     next += strspn(next, " ");
     mapping->path = *next && !g_str_has_prefix(next, "[anon:") ? next : ANONYMOUS_PATH;
+    return true;
 }
 
 bool proc_visit_mappings(uint32_t pid, event_visitor visit, void *context, GError **error)
@@ -70,12 +80,27 @@ bool proc_visit_mappings(uint32_t pid, event_visitor visit, void *context, GErro
     while (getline(&line, &capacity, file) > 0) {
         struct event event = {.type = EVENT_MAPPING, .pid = pid, .tid = pid};
 
-        parse_mapping(line, &event.mapping);
-        if (event.mapping.executable)
+        if (proc_parse_mapping(line, &event.mapping) && event.mapping.executable)
             visit(context, &event);
     }
 
     free(line);
     (void)fclose(file);
     return true;
+}
+
+int64_t proc_clock_offset(uint32_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%u/timens_offsets", pid);
+    g_autofree char *text = NULL;
+
+    /* A kernel without time namespaces has no such file. */
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return 0;
+
+    /* The first line is "CLOCK SECONDS NANOSECONDS". */
+    char *next = strchrnul(text, ' ');
+    int64_t seconds = strtoll(next, &next, 10);
+
+    return seconds * (int64_t)NANOSECONDS_PER_SECOND + strtoll(next, NULL, 10);
 }

@@ -13,3 +13,9 @@ bool proc_visit_threads(uint32_t pid, event_visitor visit, void *context, GError
 
 /* An EVENT_MAPPING for each executable mapping. One without a file has the path "//anon". */
 bool proc_visit_mappings(uint32_t pid, event_visitor visit, void *context, GError **error);
+
+/* The nanoseconds by which a time namespace puts its CLOCK_MONOTONIC ahead of perf events'. */
+int64_t proc_clock_offset(uint32_t pid);
+
+/* Reads "START-END PERMISSIONS OFFSET DEVICE INODE PATH". The mapping points into the line. */
+bool proc_parse_mapping(char *line, struct mapping_event *mapping);

@@ -147,6 +147,11 @@ void rings_free(struct rings *rings)
     g_free(rings);
 }
 
+size_t rings_size(const struct rings *rings)
+{
+    return g_array_index(rings->heads, struct ring_head, 0).ring_size;
+}
+
 void rings_watch(const struct rings *rings, int epoll_fd)
 {
     /* Edges only, because the event of a thread that has ended is always ready. */

@@ -33,6 +33,9 @@ int rings_map(struct rings *rings, unsigned pages);
 
 void rings_free(struct rings *rings);
 
+/* Of each ring, in bytes, once they are mapped. */
+size_t rings_size(const struct rings *rings);
+
 /* Makes an epoll instance wake when a ring passes its watermark. */
 void rings_watch(const struct rings *rings, int epoll_fd);
 

@@ -8,6 +8,7 @@
 #include "record/kernel_sampler.h"
 #include "record/log_copies.h"
 #include "record/priority.h"
+#include "record/proc.h"
 #include "record/progress.h"
 #include "record/read_ahead.h"
 #include "record/recorder.h"
@@ -34,6 +35,7 @@ struct session {
     struct kernel_access access;
     bool uses_timers;
     struct sampler *sampler;
+    int64_t clock_offset;              /* of this process's clock from the sampler's */
     struct warnings *sampler_warnings; /* its thread adds to them */
 
     struct event_source sources[SOURCE_OFF_CPU + 1];
@@ -94,6 +96,7 @@ static bool open_kernel_sampler(struct session *session, uint32_t pid, GError **
     };
     struct sampler *sampler = kernel_sampler_new(&request, session->sampler_warnings, error);
 
+    session->clock_offset = proc_clock_offset((uint32_t)getpid());
     session->sampler = sampler ? read_ahead_new(sampler) : NULL;
     return sampler != NULL;
 }
@@ -204,8 +207,10 @@ static bool start(struct session *session, GError **error)
         options->say("recording to %s; Ctrl-C ends it", options->path);
 
     if (writer_end_round(session->writer, error) &&
-        (!options->command || child_release(&session->child, error)))
+        (!options->command || child_release(&session->child, error))) {
+        recording_files_keep(&files);
         return true;
+    }
 
     recording_files_undo(&files);
     return false;
@@ -214,9 +219,10 @@ static bool start(struct session *session, GError **error)
 /* Stops after the first event that is later than `time`, for a busy program always has more. */
 static void drain(struct session *session, uint64_t time)
 {
+    uint64_t last_time = time - (uint64_t)session->clock_offset;
     struct event event = {0};
 
-    while (event.time <= time && session->sampler->next(session->sampler, &event)) {
+    while (event.time <= last_time && session->sampler->next(session->sampler, &event)) {
         if (event.type == EVENT_SAMPLE && event.sample.source == SOURCE_SAMPLED)
             session->samples++;
         if (event.type == EVENT_LOST)

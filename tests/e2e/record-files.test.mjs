@@ -1,6 +1,6 @@
 // What the recorder leaves on disk: a standard, self-contained pair that holds no program data.
 import assert from 'node:assert/strict';
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'node:test';
@@ -138,6 +138,22 @@ describe('a recording', { skip }, () => {
       listing(scratch.file('my run.data.old.jit')).length,
       listing(scratch.file('my run.data.jit')).length,
     );
+  });
+
+  it('survives a script with a bad #! line, and so does the one before it', () => {
+    const scratch = new Scratch();
+    const script = scratch.write('bad', '#!/no/such/interpreter\n');
+    const contents = () =>
+      filesUnder(scratch.path)
+        .sort()
+        .map((file) => [file, createHash('sha1').update(fs.readFileSync(file)).digest('hex')]);
+
+    fs.chmodSync(script, 0o700);
+    for (let i = 0; i < 2; i++) ownRecord([firstNode.path, '-e', ''], { scratch });
+    const before = [listing(scratch.path), contents()];
+
+    assert.equal(scratch.perfJs(['record', '--', script]).status, 127);
+    assert.deepEqual([listing(scratch.path), contents()], before);
   });
 
   it('survives a later command that cannot start', () => {

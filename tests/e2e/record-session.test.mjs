@@ -187,6 +187,15 @@ describe('perf-js record', { skip }, () => {
     assertAtMost(totalOf(json, 'early'), 0.4, totalOf(plain().json, 'early'), 'samples');
   });
 
+  it('keeps its samples in a time namespace whose clock is behind', (t) => {
+    const scratch = new Scratch();
+    const behind = ['unshare', '--time', '--monotonic=-10', '--fork'];
+    if (scratch.run([...behind, 'true']).status !== 0) return t.skip('no time namespaces');
+
+    scratch.check([...behind, ...recordCommand(scratch, [], argv)]);
+    assertComplete(new Recording(scratch));
+  });
+
   it('samples the event of -e', () => {
     const script = 'function fill() { Buffer.alloc(1e8, 1); } fill()';
     const options = ['-e', 'page-faults'];
@@ -194,6 +203,16 @@ describe('perf-js record', { skip }, () => {
 
     assert.match(json.event, /^page-faults/);
     assert.ok(totalOf(json, 'fill') > 0);
+  });
+
+  it('samples context switches, or says what an ordinary user needs for that', (t) => {
+    const scratch = new Scratch({ ordinaryUser: true });
+    if (whyNoPerf(scratch)) return t.skip(whyNoPerf(scratch));
+
+    const { status, stderr } = scratch.perfJs(['record', '-e', 'cs', '--', 'sleep', '0.01']);
+
+    if (status === 0) assert.ok(new Recording(scratch).json.samples > 0);
+    else assert.match(stderr, /only in the kernel.*perf_event_paranoid=1/);
   });
 
   it('refuses an unknown event, without running the command', () => {
