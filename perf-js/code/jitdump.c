@@ -1,10 +1,12 @@
 #include "code/jitdump.h"
 
 #include "base/mapped_file.h"
+#include "base/units.h"
 #include "format/jitdump.h"
 
 #include <inttypes.h>
 
+#define START_TOLERANCE NANOSECONDS_PER_SECOND
 #define SAME_FILE_AS_BEFORE "\xff"
 
 struct jitdump {
@@ -33,7 +35,7 @@ static bool read_load(struct jitdump *dump, struct bytes record, struct change *
     *code = (struct code){
         .origin = CODE_GENERATED,
         .name = {(const uint8_t *)name, strlen(name)},
-        .instructions = reader_bytes(&reader, load.size),
+        .instructions = bytes_slice(record, record.size - load.size, load.size),
         .size = load.size,
     };
     if (bytes_u64(dump->debug_info, 0) == load.address)
@@ -81,7 +83,10 @@ static bool next_change(struct feed *feed, struct change *change)
         struct reader reader =
             reader_of(mapped_file_slice(&dump->file, dump->offset, sizeof header));
 
-        if (!reader_copy(&reader, &header, sizeof header) || !header.size)
+        if (!reader_copy(&reader, &header, sizeof header))
+            return !dump->follows && dump->offset != dump->file.bytes.size &&
+                   stop_at_damage(dump, change);
+        if (!header.size)
             return false;
 
         struct bytes record = mapped_file_slice(&dump->file, dump->offset, header.size);
@@ -150,6 +155,33 @@ struct feed *jitdump_open(const char *path, bool follow, bool *has_monotonic_tim
 
     free_feed(&dump->feed);
     return NULL;
+}
+
+static bool is_near(uint64_t left, uint64_t right)
+{
+    return MAX(left, right) - MIN(left, right) <= START_TOLERANCE;
+}
+
+/* V8 puts the time of day in its header, and other engines compile nothing for a while. */
+bool jitdump_starts_near(struct feed *feed, uint64_t time)
+{
+    struct jitdump *dump = (struct jitdump *)feed;
+    struct jitdump_record first;
+    struct jitdump_header header;
+    struct reader records = reader_of(mapped_file_slice(&dump->file, dump->offset, sizeof first));
+    struct reader start = reader_of(dump->file.bytes);
+
+    return !reader_copy(&records, &first, sizeof first) || is_near(first.time, time) ||
+           (reader_copy(&start, &header, sizeof header) && is_near(header.time, time));
+}
+
+struct bytes jitdump_read_to_end(struct feed *feed)
+{
+    struct jitdump *dump = (struct jitdump *)feed;
+
+    for (struct change change; next_change(feed, &change);)
+        continue;
+    return mapped_file_slice(&dump->file, 0, dump->offset);
 }
 
 bool jitdump_find_line(struct bytes debug_info, uint64_t offset, struct debug_line *line)

@@ -10,6 +10,12 @@
 struct feed *jitdump_open(const char *path, bool follow, bool *has_monotonic_times,
                           struct warnings *warnings, GError **error);
 
+/* Whether the header or first record of a jitdump that is yet to be read is from about `time`. */
+bool jitdump_starts_near(struct feed *feed, uint64_t time);
+
+/* Uses up a feed from jitdump_open(), and gives the file as far as its last whole record. */
+struct bytes jitdump_read_to_end(struct feed *feed);
+
 struct debug_line {
     const char *file;
     int32_t line;

@@ -16,6 +16,7 @@ struct side_log {
     struct feed feed;
     struct mapped_file file;
     struct mapped_file dump;
+    const char *dump_name; /* NULL unless `dump` is open */
     struct side_log_header header;
     struct runtime runtime;
     struct warnings *warnings;
@@ -107,7 +108,9 @@ static void read_engine(struct side_log *log, struct parse *parse)
     g_autofree char *path = g_build_filename(folder, dump_name, NULL);
     g_autoptr(GError) error = NULL;
 
-    if (!open_own_dump(log, path, &error))
+    if (open_own_dump(log, path, &error))
+        log->dump_name = dump_name;
+    else
         warnings_add(log->warnings,
                      "%s. Without that jitdump more samples lose their caller: copy it along with "
                      "its .log file",
@@ -436,6 +439,15 @@ void side_log_find_marker(struct side_log *log, uint64_t low_bits, uint64_t *tim
             return;
         }
     }
+}
+
+struct bytes side_log_read_to_end(struct side_log *log, const char **dump_name)
+{
+    for (struct change change; next_change(&log->feed, &change);)
+        continue;
+
+    *dump_name = log->dump_name;
+    return mapped_file_slice(&log->file, 0, log->offset);
 }
 
 const struct runtime *side_log_runtime(const struct side_log *log)

@@ -1,9 +1,8 @@
 #include "record/log_copies.h"
 
 #include "base/hash.h"
-#include "base/mapped_file.h"
+#include "code/jitdump.h"
 #include "code/log_search.h"
-#include "format/jitdump.h"
 #include "record/files.h"
 
 #include <errno.h>
@@ -72,98 +71,64 @@ void log_copies_see(struct log_copies *copies, const struct event *event)
     warnings_free(unsaid);
 }
 
-/* Both kinds of file are a header and records, and each of those has a 32-bit size. */
-struct framing {
-    size_t header_size_offset;
-    size_t record_size_offset;
-    size_t end_size; /* the zeros that tell a whole file from one that was cut */
-};
-
-static const struct framing side_log_framing = {
-    offsetof(struct side_log_header, size), offsetof(struct side_record, size), SIDE_LOG_ALIGNMENT};
-static const struct framing jitdump_framing = {offsetof(struct jitdump_header, size),
-                                               offsetof(struct jitdump_record, size), 0};
-
-/* The header or record at `offset`, or nothing if it is not whole. */
-static struct bytes part_at(struct bytes file, uint64_t offset, size_t size_offset)
+static char *source_path(const struct found_log *log, const char *name)
 {
-    struct reader reader = reader_at(file, offset + size_offset);
-
-    return bytes_slice(file, offset, reader_u32(&reader));
+    return g_strdup_printf("/proc/self/fd/%d/%s", log->folder_fd, name);
 }
 
-static size_t whole_size(struct bytes file, const struct framing *framing)
-{
-    size_t end = 0;
-
-    for (struct bytes part = part_at(file, 0, framing->header_size_offset); part.size;
-         part = part_at(file, end, framing->record_size_offset))
-        end += part.size;
-    return end;
-}
-
-static char *dump_name(struct bytes log)
-{
-    size_t offset = part_at(log, 0, side_log_framing.header_size_offset).size;
-
-    for (struct bytes record;
-         (record = part_at(log, offset, side_log_framing.record_size_offset)).size;
-         offset += record.size) {
-        struct reader reader = reader_of(record);
-        struct side_engine engine;
-
-        if (reader_copy(&reader, &engine, sizeof engine) && engine.record.type == SIDE_ENGINE) {
-            struct bytes name = bytes_slice(record, engine.dump_path.offset, engine.dump_path.size);
-
-            return g_strndup((const char *)name.data, name.size);
-        }
-    }
-
-    return NULL;
-}
-
-static bool open_source(struct mapped_file *file, const struct found_log *log, const char *name)
-{
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d/%s", log->folder_fd, name);
-
-    return mapped_file_open(file, path, false, NULL);
-}
-
-static bool write_copy(struct bytes file, const struct framing *framing, const char *folder,
-                       const char *name, GError **error)
+static bool write_copy(struct bytes content, size_t zeros, const char *folder, const char *name,
+                       GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *parent = g_path_get_dirname(path);
-    size_t size = whole_size(file, framing);
 
     mkdir(parent, S_IRWXU);
-    if (!g_file_set_contents_full(path, (const char *)file.data, (gssize)size,
+    if (!g_file_set_contents_full(path, (const char *)content.data, (gssize)content.size,
                                   G_FILE_SET_CONTENTS_CONSISTENT |
                                       G_FILE_SET_CONTENTS_ONLY_EXISTING,
                                   S_IRUSR | S_IWUSR, error))
         return false;
 
-    return truncate(path, (off_t)(size + framing->end_size)) == 0 ||
+    return truncate(path, (off_t)(content.size + zeros)) == 0 ||
            fail(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-/* The log goes first, so that the jitdump has all the code that the copy refers to. */
-static bool copy_pair(const struct found_log *found, const char *folder, GError **error)
+/* The report says so if the jitdump is missing. */
+static bool copy_dump(const struct found_log *found, const char *name, const char *folder,
+                      struct warnings *unsaid, GError **error)
 {
-    struct mapped_file log = {0};
-    struct mapped_file dump = {0};
+    g_autofree char *path = source_path(found, name);
+    bool is_monotonic = false;
+    struct feed *dump = jitdump_open(path, true, &is_monotonic, unsaid, NULL);
 
-    if (!open_source(&log, found, found->name))
+    if (!dump)
+        return true;
+
+    bool is_copied = write_copy(jitdump_read_to_end(dump), 0, folder, name, error);
+
+    feed_free(dump);
+    return is_copied;
+}
+
+/* The log goes first, so that the jitdump has all the code that the copy refers to. */
+static bool copy_pair(const struct found_log *found, const char *folder, struct warnings *unsaid,
+                      GError **error)
+{
+    g_autofree char *path = source_path(found, found->name);
+    struct side_log *log = side_log_open(path, true, unsaid, NULL);
+    const char *dump_name = NULL;
+
+    if (!log)
         return fail(error, "the log %s was removed during the recording", found->name);
 
-    g_autofree char *name = dump_name(log.bytes);
-    bool is_copied = write_copy(log.bytes, &side_log_framing, folder, found->name, error);
+    /* Zeros at the end tell a whole log from one that was cut. */
+    bool is_copied = write_copy(side_log_read_to_end(log, &dump_name), SIDE_LOG_ALIGNMENT, folder,
+                                found->name, error);
 
-    if (is_copied && name && is_agent_file(name) && open_source(&dump, found, name))
-        is_copied = write_copy(dump.bytes, &jitdump_framing, folder, name, error);
+    if (is_copied && dump_name && is_agent_file(dump_name))
+        is_copied = copy_dump(found, dump_name, folder, unsaid, error);
 
-    mapped_file_close(&dump);
-    mapped_file_close(&log);
+    feed_free(side_log_feed(log));
     return is_copied;
 }
 
@@ -171,15 +136,17 @@ bool log_copies_write(struct log_copies *copies, const char *folder, GError **er
 {
     GHashTableIter iterator;
     gpointer value = NULL;
+    struct warnings *unsaid = warnings_new();
     bool is_complete = true;
 
     g_hash_table_iter_init(&iterator, copies->logs);
     while (g_hash_table_iter_next(&iterator, NULL, &value)) {
         const struct found_log *found = value;
 
-        if (found->folder_fd >= 0 && !copy_pair(found, folder, is_complete ? error : NULL))
+        if (found->folder_fd >= 0 && !copy_pair(found, folder, unsaid, is_complete ? error : NULL))
             is_complete = false;
     }
 
+    warnings_free(unsaid);
     return is_complete;
 }
