@@ -18,6 +18,7 @@ struct warnings *warnings_new(void)
     struct warnings *warnings = g_new(struct warnings, 1);
 
     warnings->messages = g_ptr_array_new_with_free_func(g_free);
+    warnings->kinds = g_ptr_array_new();
     warnings->seen = g_hash_table_new(g_str_hash, g_str_equal);
     return warnings;
 }
@@ -28,18 +29,13 @@ void warnings_free(struct warnings *warnings)
         return;
 
     g_hash_table_unref(warnings->seen);
+    g_ptr_array_unref(warnings->kinds);
     g_ptr_array_unref(warnings->messages);
     g_free(warnings);
 }
 
-void warnings_add(struct warnings *warnings, const char *format, ...)
+static void take_message(struct warnings *warnings, const char *kind, char *message)
 {
-    va_list arguments;
-
-    va_start(arguments, format);
-    char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-
     if (g_hash_table_contains(warnings->seen, message)) {
         g_free(message);
         return;
@@ -47,10 +43,21 @@ void warnings_add(struct warnings *warnings, const char *format, ...)
 
     g_hash_table_add(warnings->seen, message);
     g_ptr_array_add(warnings->messages, message);
+    g_ptr_array_add(warnings->kinds, (gpointer)kind);
+}
+
+void warnings_add(struct warnings *warnings, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    take_message(warnings, format, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
 }
 
 void warnings_add_all(struct warnings *warnings, const struct warnings *others)
 {
     for (guint i = 0; i < others->messages->len; i++)
-        warnings_add(warnings, "%s", (const char *)g_ptr_array_index(others->messages, i));
+        take_message(warnings, g_ptr_array_index(others->kinds, i),
+                     g_strdup(g_ptr_array_index(others->messages, i)));
 }

@@ -13,6 +13,7 @@ bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Distinct messages, in the order in which they first arose. */
 struct warnings {
     GPtrArray *messages; /* of char * */
+    GPtrArray *kinds;    /* each message's format, which alike messages share */
     GHashTable *seen;
 };
 

@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 
 #define WIDTH_WITHOUT_TERMINAL 180
+#define ALIKE_WARNINGS_SHOWN 3
 #define AGENT_NAME "libperfjs.so"
 
 void say(const char *format, ...)
@@ -20,10 +21,30 @@ void say(const char *format, ...)
     fprintf(stderr, "perf-js: %s\n", printable);
 }
 
+static void say_warnings_of_kind(const struct warnings *warnings, gconstpointer kind)
+{
+    guint count = 0;
+
+    for (guint i = 0; i < warnings->messages->len; i++) {
+        if (g_ptr_array_index(warnings->kinds, i) == kind && count++ < ALIKE_WARNINGS_SHOWN)
+            say("%s", (const char *)g_ptr_array_index(warnings->messages, i));
+    }
+
+    if (count > ALIKE_WARNINGS_SHOWN)
+        say("and %u more like that; perf-js report --format json lists all warnings",
+            count - ALIKE_WARNINGS_SHOWN);
+}
+
 void say_warnings(const struct warnings *warnings)
 {
-    for (guint i = 0; i < warnings->messages->len; i++)
-        say("%s", (const char *)g_ptr_array_index(warnings->messages, i));
+    g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < warnings->kinds->len; i++) {
+        gpointer kind = g_ptr_array_index(warnings->kinds, i);
+
+        if (g_hash_table_add(said, kind))
+            say_warnings_of_kind(warnings, kind);
+    }
 }
 
 int report_failure(const GError *error)

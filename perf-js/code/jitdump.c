@@ -74,6 +74,17 @@ static bool stop_at_damage(struct jitdump *dump, struct change *change)
     return true;
 }
 
+/* A dump can also end with no more of a header than its type and a size of 0. */
+static bool is_cut_in_header(struct jitdump *dump)
+{
+    struct reader reader = reader_of(
+        mapped_file_slice(&dump->file, dump->offset, offsetof(struct jitdump_record, time)));
+
+    reader_u32(&reader);
+    uint32_t size = reader_u32(&reader);
+    return dump->offset != dump->file.bytes.size && (reader.failed || size);
+}
+
 static bool next_change(struct feed *feed, struct change *change)
 {
     struct jitdump *dump = (struct jitdump *)feed;
@@ -84,8 +95,7 @@ static bool next_change(struct feed *feed, struct change *change)
             reader_of(mapped_file_slice(&dump->file, dump->offset, sizeof header));
 
         if (!reader_copy(&reader, &header, sizeof header))
-            return !dump->follows && dump->offset != dump->file.bytes.size &&
-                   stop_at_damage(dump, change);
+            return !dump->follows && is_cut_in_header(dump) && stop_at_damage(dump, change);
         if (!header.size)
             return false;
 

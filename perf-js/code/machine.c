@@ -3,7 +3,11 @@
 #include "base/hash.h"
 #include "code/foreign.h"
 #include "code/saved_symbols.h"
+#include "symbols/elf_file.h"
 
+#include <sys/utsname.h>
+
+#define VDSO_PATH "[vdso]"
 #define KERNEL_MAPPING_PREFIX "[kernel.kallsyms]"
 
 struct machine {
@@ -16,8 +20,10 @@ struct machine {
     GPtrArray *images;     /* all that there have been */
     GHashTable *processes; /* pid to struct image; a forked child shares its parent's at first */
     struct image *kernel;
+    struct build_id vdso_id; /* ours, if the recording is of the running kernel */
 
-    /* Images whose engine's own files are yet to be looked for, to a jitdump's path or NULL. */
+    /* Images whose engine's own files are yet to be looked for, to a struct jitdump_mapping or
+     * NULL. */
     GHashTable *unsearched;
 };
 
@@ -63,6 +69,20 @@ void machine_free(struct machine *machine)
     g_free(machine);
 }
 
+void machine_set_origin(struct machine *machine, const char *kernel_release, int64_t time)
+{
+    struct utsname running;
+
+    module_set_recording_time(machine->modules, time);
+    if (uname(&running) != 0 || g_strcmp0(kernel_release, running.release) != 0)
+        return;
+
+    struct elf_file *vdso = elf_file_open_vdso(NULL);
+    if (vdso)
+        machine->vdso_id = vdso->build_id;
+    elf_file_close(vdso);
+}
+
 static struct image *find_image(struct machine *machine, uint32_t pid)
 {
     struct image *image = g_hash_table_lookup(machine->processes, number_key(pid));
@@ -73,16 +93,16 @@ static struct image *find_image(struct machine *machine, uint32_t pid)
 /* This waits for a sample, by when the agent has usually shown itself and made it needless. */
 static void search_foreign_files(struct machine *machine, struct image *image)
 {
-    gpointer dump_path = NULL;
+    gpointer dump = NULL;
 
-    if (!g_hash_table_steal_extended(machine->unsearched, image, NULL, &dump_path))
+    if (!g_hash_table_steal_extended(machine->unsearched, image, NULL, &dump))
         return;
 
-    if (!image_log_id(image) && dump_path)
-        foreign_add_jitdump(image, dump_path, &machine->search, machine->warnings);
+    if (!image_log_id(image) && dump)
+        foreign_add_jitdump(image, dump, &machine->search, machine->warnings);
     else if (!image_log_id(image))
         foreign_add_perf_map(image, &machine->search);
-    g_free(dump_path);
+    g_free(dump);
 }
 
 struct image *machine_image(struct machine *machine, uint32_t pid, uint64_t time)
@@ -160,7 +180,7 @@ static bool is_binary(const char *path)
             return false;
     }
 
-    return path[0] == '/' || strcmp(path, "[vdso]") == 0;
+    return path[0] == '/' || strcmp(path, VDSO_PATH) == 0;
 }
 
 static void see_marker(struct machine *machine, struct image *image, const struct marker *marker,
@@ -205,10 +225,16 @@ static void map_in_process(struct machine *machine, const struct event *event)
         return;
 
     if (path_is_jitdump(mapping->path)) {
-        g_hash_table_insert(machine->unsearched, image, g_strdup(mapping->path));
+        g_hash_table_insert(machine->unsearched, image,
+                            jitdump_mapping_new(mapping->path, event->time));
     } else if (mapping->executable && is_binary(mapping->path)) {
         struct module_identity identity = {mapping->path, mapping->build_id, mapping->inode,
                                            mapping->inode_generation};
+
+        /* A 32-bit process has another vdso. */
+        if (!identity.build_id.size && mapping->start > UINT32_MAX &&
+            g_str_equal(mapping->path, VDSO_PATH))
+            identity.build_id = machine->vdso_id;
 
         binary = binary_of(machine, mapping, module_set_binary(machine->modules, &identity),
                            CODE_BINARY);

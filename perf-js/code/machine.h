@@ -10,6 +10,12 @@ struct machine;
 struct machine *machine_new(const struct log_search *search, struct warnings *warnings);
 void machine_free(struct machine *machine);
 
+/*
+ * Tells what identifies binaries that were recorded without a build id: the recording's kernel
+ * release, which may be NULL, and the file_time() at which it was last written.
+ */
+void machine_set_origin(struct machine *machine, const char *kernel_release, int64_t time);
+
 /* Before any event: takes symbols from these bytes, which must outlive it, and from no binary. */
 void machine_use_saved_symbols(struct machine *machine, struct bytes saved);
 

@@ -63,14 +63,20 @@ static int suitability(const struct event_source *source)
     return source_is_clock(source) || is_cycles ? 2 : 1;
 }
 
-/* "cpu-clock" also names "cpu-clock:u" and "cpu-clock/period=1000/". */
+static bool starts_with_event(const char *name, const char *wanted)
+{
+    return g_str_has_prefix(name, wanted) && strchr(":/,", name[strlen(wanted)]);
+}
+
+/* "cpu-clock" also names "cpu-clock:u" and "cpu-clock/period=1000/", and "cycles" names
+ * "cpu_core/cycles/". */
 static int name_match(const char *name, const char *wanted)
 {
-    if (!g_str_has_prefix(name, wanted))
-        return 0;
+    const char *slash = strchr(name, '/');
 
-    char next = name[strlen(wanted)];
-    return next == '\0' ? 2 : next == ':' || next == '/';
+    if (g_str_equal(name, wanted))
+        return 2;
+    return starts_with_event(name, wanted) || (slash && starts_with_event(slash + 1, wanted));
 }
 
 bool filter_choose_source(const struct filter *filter, const struct perfdata *data, size_t *source,
@@ -97,6 +103,33 @@ bool filter_choose_source(const struct filter *filter, const struct perfdata *da
     if (filter->event && !best)
         return fail(error, "the recording has no event '%s'; it has %s", filter->event, names->str);
     return true;
+}
+
+bool filter_accepts_source(const struct filter *filter, const struct event_source *chosen,
+                           const struct event_source *source)
+{
+    const struct perf_event_attr *ours = &chosen->attr;
+    const struct perf_event_attr *other = &source->attr;
+    bool is_generic = ours->type == PERF_TYPE_HARDWARE || ours->type == PERF_TYPE_HW_CACHE;
+
+    /* The upper half of a generic event's config tells the kind of core. */
+    bool is_twin = is_generic && other->type == ours->type && other->config != ours->config &&
+                   (uint32_t)other->config == (uint32_t)ours->config &&
+                   other->exclude_user == ours->exclude_user &&
+                   other->exclude_kernel == ours->exclude_kernel;
+
+    return source == chosen ||
+           (is_twin && (!filter->event || name_match(source->name, filter->event)));
+}
+
+bool filter_has_times(const struct filter *filter)
+{
+    return filter->start.ns || filter->has_end;
+}
+
+bool filter_narrows_samples(const struct filter *filter)
+{
+    return filter->pid || filter->tid || filter_has_times(filter);
 }
 
 bool filter_accepts_thread(const struct filter *filter, uint32_t pid, uint32_t tid)

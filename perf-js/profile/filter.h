@@ -27,6 +27,14 @@ bool filter_parse_times(struct filter *filter, const char *text, GError **error)
 bool filter_choose_source(const struct filter *filter, const struct perfdata *data, size_t *source,
                           GError **error);
 
+/* Whether a source counts with the chosen one: a hybrid CPU has one for each kind of core. */
+bool filter_accepts_source(const struct filter *filter, const struct event_source *chosen,
+                           const struct event_source *source);
+
+/* Whether it selects by process, thread or time. */
+bool filter_narrows_samples(const struct filter *filter);
+bool filter_has_times(const struct filter *filter);
+
 bool filter_accepts_thread(const struct filter *filter, uint32_t pid, uint32_t tid);
 
 /* The part of a recording that counts, inclusive. */

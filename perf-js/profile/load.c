@@ -1,11 +1,17 @@
 #include "profile/load.h"
 
+#include "base/file_time.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "code/machine.h"
 #include "perfdata/own_recording.h"
 #include "profile/thread_table.h"
 #include "unwind/unwinder.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define OWN_ARCHITECTURE "x86_64"
 
 struct sampled_image {
     const struct image *image;
@@ -28,6 +34,7 @@ struct loader {
     GPtrArray *images;         /* of struct sampled_image, in the order first sampled */
     GHashTable *images_by_key; /* the same, by image */
     bool is_unwound;           /* the recorder was ours */
+    bool is_other_architecture;
     struct time_window window;
     bool has_seen_sample;
     uint64_t last_time;
@@ -60,6 +67,16 @@ static void note_engine(struct loader *loader, struct image *image, struct threa
     }
 }
 
+/* Our registers and frame rules mean nothing there, so the kernel's chain stands as it is. */
+static void copy_other_architectures_chain(struct chain *chain, const struct sample_event *sample)
+{
+    chain_add_recorded(chain, sample->user_chain, 0);
+    if (!chain->count && !sample->in_kernel)
+        chain_add(chain, sample->ip);
+    if (chain->count && (sample->chain_is_cut || sample->stack.size))
+        chain_add(chain, CHAIN_TRUNCATED);
+}
+
 static uint32_t build_stack(struct loader *loader, struct image *image,
                             const struct sample_event *sample, struct live_thread *live)
 {
@@ -68,6 +85,8 @@ static uint32_t build_stack(struct loader *loader, struct image *image,
     loader->chain.count = 0;
     if (loader->is_unwound)
         chain_add_recorded(&loader->chain, sample->user_chain, 0);
+    else if (loader->is_other_architecture)
+        copy_other_architectures_chain(&loader->chain, sample);
     else
         unwinder_unwind(loader->unwinder, image, sample, &loader->chain);
 
@@ -93,14 +112,16 @@ static void add_sample(struct loader *loader, const struct event *event)
     const struct sample_event *recorded = &event->sample;
     bool is_block =
         own_has_flag(&perfdata_source(loader->data, recorded->source)->attr, OWN_OFF_CPU);
+    struct event_count *count =
+        &g_array_index(loader->profile->events, struct event_count, recorded->source);
 
-    g_array_index(loader->profile->events, struct event_count, recorded->source).samples++;
+    count->samples++;
     if (!loader->has_seen_sample)
         set_window(loader, event->time);
     loader->has_seen_sample = true;
 
     /* A block can reach into the window from before it. */
-    bool is_chosen = recorded->source == loader->source && event->time >= loader->window.start;
+    bool is_chosen = count->is_reported && event->time >= loader->window.start;
     if (!(is_chosen || is_block) || event->time > loader->window.end ||
         !filter_accepts_thread(loader->filter, event->pid, event->tid))
         return;
@@ -147,17 +168,24 @@ static void describe_recording(struct loader *loader)
     struct profile *profile = loader->profile;
     const struct event_source *chosen = perfdata_source(loader->data, loader->source);
     const char *command_line = perfdata_info(loader->data)->command_line;
+    const char *architecture = perfdata_info(loader->data)->architecture;
+    g_autoptr(GString) reported = g_string_new(NULL);
 
     for (size_t i = 0; i < perfdata_source_count(loader->data); i++) {
         const struct event_source *source = perfdata_source(loader->data, i);
-        struct event_count event = {.name = text_intern(bytes_of_string(source->name))};
+        struct event_count event = {
+            .name = text_intern(bytes_of_string(source->name)),
+            .is_reported = filter_accepts_source(loader->filter, chosen, source),
+        };
 
+        if (event.is_reported)
+            g_string_append_printf(reported, "%s%s", reported->len ? " + " : "", event.name);
         g_array_append_val(profile->events, event);
         profile->has_switches |= source->attr.context_switch;
         profile->has_blocks |= own_has_flag(&source->attr, OWN_OFF_CPU);
     }
 
-    profile->event = g_array_index(profile->events, struct event_count, loader->source).name;
+    profile->event = string_intern(reported->str);
     profile->weight_is_time = source_is_clock(chosen);
     profile->is_from_timers = own_has_flag(&chosen->attr, OWN_TIMER_SAMPLER);
     loader->is_unwound = own_version(&chosen->attr) != 0;
@@ -166,6 +194,19 @@ static void describe_recording(struct loader *loader)
         profile->stack_source = STACKS_UNWOUND;
     else if (chosen->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
         profile->stack_source = STACKS_FRAME_POINTERS;
+
+    bool has_stack_copies =
+        !loader->is_unwound && chosen->attr.sample_type & PERF_SAMPLE_STACK_USER;
+
+    loader->is_other_architecture =
+        architecture && *architecture && !g_str_equal(architecture, OWN_ARCHITECTURE);
+    if (has_stack_copies && loader->is_other_architecture)
+        warnings_add(profile->warnings,
+                     "the recording is from %s, whose stacks perf-js cannot unwind. Record with "
+                     "--call-graph fp",
+                     architecture);
+    else if (has_stack_copies)
+        profile->stack_copy_size = chosen->attr.sample_stack_user;
 
     const char *command = command_line ? strstr(command_line, " -- ") : NULL;
     if (command)
@@ -233,6 +274,41 @@ static void warn_of_missing_agent(const struct loader *loader)
     }
 }
 
+static void warn_of_no_samples(const struct loader *loader)
+{
+    const struct profile *profile = loader->profile;
+    const struct event_count *busiest = &g_array_index(profile->events, struct event_count, 0);
+    uint64_t unfiltered = 0;
+
+    for (guint i = 0; i < profile->events->len; i++) {
+        const struct event_count *event = &g_array_index(profile->events, struct event_count, i);
+
+        unfiltered += event->is_reported ? event->samples : 0;
+        busiest = event->samples > busiest->samples ? event : busiest;
+    }
+
+    if (unfiltered && filter_narrows_samples(loader->filter))
+        warnings_add(profile->warnings,
+                     "the filters leave none of the %" G_GUINT64_FORMAT
+                     " samples of %s. Check --pid, --tid and --time against a report without them",
+                     unfiltered, profile->event);
+    else if (busiest->samples && !busiest->is_reported)
+        warnings_add(profile->warnings,
+                     "%s has no samples, but %s has %" G_GUINT64_FORMAT ". Choose it with --event",
+                     profile->event, busiest->name, busiest->samples);
+}
+
+/* When the recording was last written. A pipe does not tell. */
+static int64_t recording_time(const char *path)
+{
+    struct stat status;
+    int result = g_str_equal(path, "-") ? fstat(STDIN_FILENO, &status) : stat(path, &status);
+
+    return result == 0 && !S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode)
+               ? file_time(status.st_mtim)
+               : INT64_MAX;
+}
+
 static bool read_events(struct loader *loader, const struct load_options *options, GError **error)
 {
     g_autofree char *recording_folder = g_strconcat(options->path, ".jit", NULL);
@@ -248,6 +324,8 @@ static bool read_events(struct loader *loader, const struct load_options *option
     struct event event;
 
     loader->machine = machine_new(&search, loader->profile->warnings);
+    machine_set_origin(loader->machine, perfdata_info(loader->data)->kernel_release,
+                       recording_time(options->path));
     loader->sites = site_table_new();
     loader->unwinder = unwinder_new(loader->sites);
     loader->stacks = stack_builder_new(loader->profile, loader->sites);
@@ -266,6 +344,8 @@ static bool read_events(struct loader *loader, const struct load_options *option
     measure_interval(loader);
     finish_threads(loader);
     warn_of_missing_agent(loader);
+    if (!loader->sample_count)
+        warn_of_no_samples(loader);
 
     g_free(loader->chain.entries);
     g_hash_table_unref(loader->images_by_key);
@@ -290,6 +370,13 @@ static bool check_version(const struct loader *loader, const char *path, GError 
                 path, version, OWN_VERSION);
 }
 
+static bool check_times(const struct loader *loader, const char *path, GError **error)
+{
+    return !filter_has_times(loader->filter) ||
+           perfdata_source(loader->data, loader->source)->attr.sample_type & PERF_SAMPLE_TIME ||
+           fail(error, "%s has no timestamps, so --time cannot select from it", path);
+}
+
 struct profile *profile_load(const struct load_options *options, GError **error)
 {
     struct loader loader = {.filter = &options->filter, .profile = profile_new()};
@@ -298,7 +385,8 @@ struct profile *profile_load(const struct load_options *options, GError **error)
 
     bool loaded =
         loader.data && filter_choose_source(loader.filter, loader.data, &loader.source, error) &&
-        check_version(&loader, options->path, error) && read_events(&loader, options, error);
+        check_version(&loader, options->path, error) &&
+        check_times(&loader, options->path, error) && read_events(&loader, options, error);
 
     if (loader.data)
         perfdata_free(loader.data);

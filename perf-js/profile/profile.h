@@ -86,6 +86,7 @@ struct thread {
 struct event_count {
     const char *name;
     uint64_t samples;
+    bool is_reported;
 };
 
 /* How the stacks were recorded, which tells how to get better ones. */
@@ -106,7 +107,8 @@ struct profile {
     bool weight_is_time;  /* weights are nanoseconds */
     uint64_t interval_ns; /* between samples of a busy thread; 0 if unknown */
     enum stack_source stack_source;
-    bool is_from_timers; /* and not from the kernel's sampler */
+    uint32_t stack_copy_size; /* the bytes of stack that perf copied with each sample, or 0 */
+    bool is_from_timers;      /* and not from the kernel's sampler */
     bool has_switches;
     bool has_blocks;
     uint64_t lost;

@@ -1,5 +1,7 @@
 #include "symbols/elf_file.h"
 
+#include "base/file_time.h"
+
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <errno.h>
@@ -10,12 +12,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct elf_file *elf_file_new(int fd)
+static struct elf_file *elf_file_new(void)
 {
     struct elf_file *file = g_new0(struct elf_file, 1);
 
     elf_version(EV_CURRENT);
-    file->fd = fd;
     file->segments = g_array_new(false, false, sizeof(GElf_Phdr));
     return file;
 }
@@ -26,8 +27,7 @@ void elf_file_close(struct elf_file *file)
         return;
 
     elf_end(file->elf);
-    if (file->fd >= 0)
-        close(file->fd);
+    g_free(file->path);
     g_array_unref(file->segments);
     g_free(file->image);
     g_free(file);
@@ -57,6 +57,19 @@ static struct elf_file *read_headers(struct elf_file *file, GError **error)
     return file;
 }
 
+static void note_inode(struct elf_file *file, int fd)
+{
+    struct stat status;
+    long generation = 0;
+
+    if (fstat(fd, &status) == 0) {
+        file->inode = status.st_ino;
+        file->change_time = file_time(status.st_ctim);
+    }
+    if (ioctl(fd, FS_IOC_GETVERSION, &generation) == 0)
+        file->inode_generation = (uint32_t)generation;
+}
+
 struct elf_file *elf_file_open(const char *path, GError **error)
 {
     struct stat status;
@@ -73,8 +86,14 @@ struct elf_file *elf_file_open(const char *path, GError **error)
         return NULL;
     }
 
-    struct elf_file *file = elf_file_new(fd);
+    struct elf_file *file = elf_file_new();
+    file->path = g_strdup(path);
     file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    note_inode(file, fd);
+
+    /* An injected recording names more files than a process may hold open. */
+    elf_cntl(file->elf, ELF_C_FDREAD);
+    close(fd);
     return read_headers(file, error);
 }
 
@@ -89,7 +108,7 @@ struct elf_file *elf_file_open_vdso(GError **error)
 
     /* The section headers come last. libelf wants memory that it may write to. */
     size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-    struct elf_file *file = elf_file_new(-1);
+    struct elf_file *file = elf_file_new();
 
     file->image = g_memdup2(header, size);
     file->elf = elf_memory(file->image, size);
@@ -101,36 +120,32 @@ struct elf_file *elf_file_open_debug(const struct elf_file *file)
     /* Unlike dwfl_standard_find_debuginfo, this lookup does not go on to ask debuginfod. */
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_build_id_find_debuginfo};
 
-    if (!file->build_id.size || file->fd < 0)
+    if (!file->build_id.size || !file->path)
         return NULL;
 
     Dwfl *session = dwfl_begin(&callbacks);
-    int fd = dup(file->fd);
-    Dwfl_Module *module = dwfl_report_elf(session, "", "", fd, 0, false);
+    Dwfl_Module *module = dwfl_report_elf(session, "", file->path, -1, 0, false);
     const char *path = NULL;
 
-    /* The descriptor passes to the session only on success. */
-    if (!module)
-        close(fd);
-    else if (dwfl_module_getsymtab(module) > 0)
+    if (module && dwfl_module_getsymtab(module) > 0)
         dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, &path);
 
     struct elf_file *debug = path ? elf_file_open(path, NULL) : NULL;
     dwfl_end(session);
+
+    /* The path may lead to another binary by now. */
+    if (debug && memcmp(debug->build_id.bytes, file->build_id.bytes, BUILD_ID_MAX_SIZE) != 0)
+        g_clear_pointer(&debug, elf_file_close);
     return debug;
 }
 
 bool elf_file_has_inode(const struct elf_file *file, uint64_t inode, uint64_t generation)
 {
-    struct stat status;
-    long current = 0;
-
-    if (fstat(file->fd, &status) != 0 || status.st_ino != inode)
+    if (file->inode != inode)
         return false;
 
     /* A file that replaces another often gets its inode number, but in a new generation. */
-    return !generation || ioctl(file->fd, FS_IOC_GETVERSION, &current) != 0 ||
-           (uint32_t)current == (uint32_t)generation;
+    return !generation || !file->inode_generation || file->inode_generation == (uint32_t)generation;
 }
 
 uint64_t elf_file_address(const struct elf_file *file, uint64_t offset)

@@ -9,7 +9,13 @@
 
 struct elf_file {
     Elf *elf;
-    int fd;      /* -1 for the vdso */
+
+    /* All 0 for the vdso. */
+    char *path;
+    uint64_t inode;
+    uint32_t inode_generation; /* 0 if the file system has none */
+    int64_t change_time;       /* in microseconds since 1970 */
+
     void *image; /* the vdso's bytes */
     struct build_id build_id;
     GArray *segments; /* of GElf_Phdr: the loadable ones */

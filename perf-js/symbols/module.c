@@ -39,6 +39,7 @@ struct module {
 struct module_set {
     GHashTable *modules; /* from a text form of the identity to struct module */
     struct warnings *warnings;
+    int64_t recording_time;
 };
 
 static void module_free(void *pointer)
@@ -64,7 +65,13 @@ struct module_set *module_set_new(struct warnings *warnings)
 
     set->modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_free);
     set->warnings = warnings;
+    set->recording_time = INT64_MAX;
     return set;
+}
+
+void module_set_recording_time(struct module_set *set, int64_t time)
+{
+    set->recording_time = time;
 }
 
 void module_set_free(struct module_set *set)
@@ -166,9 +173,13 @@ static bool check_identity(const struct module *module, const struct elf_file *f
     if (is_vdso(module))
         return fail(error, "the recording has no build id to recognise it by");
 
-    return !identity->inode ||
-           elf_file_has_inode(file, identity->inode, identity->inode_generation) ||
-           fail(error, "it has been replaced since the recording (its inode differs)");
+    if (identity->inode && !elf_file_has_inode(file, identity->inode, identity->inode_generation))
+        return fail(error, "it has been replaced since the recording (its inode differs)");
+
+    /* Writing over a file, as cp does, keeps its inode. */
+    return file->change_time <= module->set->recording_time ||
+           fail(error, "it has changed since the recording, which has no build id for it. Record "
+                       "with --buildid-mmap");
 }
 
 /* Gives `file` back if it is the recorded binary, and closes it otherwise. */

@@ -34,6 +34,12 @@ struct module_set;
 struct module_set *module_set_new(struct warnings *warnings);
 void module_set_free(struct module_set *set);
 
+/*
+ * Tells when the recording was last written, as a file_time(). A binary that has no recorded build
+ * id is refused if it has changed since then.
+ */
+void module_set_recording_time(struct module_set *set, int64_t time);
+
 /* The one module with this identity. "[vdso]" is understood. It does not open the file. */
 struct module *module_set_binary(struct module_set *set, const struct module_identity *identity);
 

@@ -3,7 +3,29 @@
 
 #define BAR_WIDTH 30
 #define BAR_STEPS 8
+#define LARGEST_STACK_COPY 65528
 #define NOTABLE_SHARE 0.01
+
+static void write_other_events(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    g_autoptr(GString) others = g_string_new(NULL);
+
+    /* The blocks of --off-cpu are an event too, and have a section of their own. */
+    if (profile->has_blocks)
+        return;
+
+    for (guint i = 0; i < profile->events->len; i++) {
+        const struct event_count *event = &g_array_index(profile->events, struct event_count, i);
+
+        if (event->samples && !event->is_reported)
+            g_string_append_printf(others, "%s%" PRIu64 " of %s", others->len ? ", " : "",
+                                   event->samples, event->name);
+    }
+
+    if (others->len)
+        write_line(report->out, "Left out  %s; choose with --event", others->str);
+}
 
 void section_heading(const struct report *report)
 {
@@ -33,6 +55,7 @@ void section_heading(const struct report *report)
         g_string_append_printf(line, " in %s", wall_time);
     write_line(report->out, "Samples   %s, on %u thread%s", line->str, threads,
                threads == 1 ? "" : "s");
+    write_other_events(report);
 
     if (profile->is_from_timers)
         write_line(report->out,
@@ -57,6 +80,10 @@ static const char *quality_advice(const struct report *report)
     if (report->profile->stack_source == STACKS_FRAME_POINTERS && lacks_frames)
         return "To recover callers and whole stacks, use perf-js record or --call-graph "
                "dwarf,65528.";
+    if (report->profile->stack_copy_size && report->profile->stack_copy_size < LARGEST_STACK_COPY &&
+        sample_share(report, summary->truncated) >= NOTABLE_SHARE)
+        return "perf copied too little of each stack. Use perf-js record or --call-graph "
+               "dwarf," G_STRINGIFY(LARGEST_STACK_COPY) ".";
     return NULL;
 }
 
