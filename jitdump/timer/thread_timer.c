@@ -4,7 +4,9 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/queue.h>
 
+#include "timer/signal_guard.h"
 #include "timer/stack_copy.h"
 
 #define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
@@ -16,15 +18,42 @@
 #define sigev_notify_thread_id _sigev_un._tid
 #endif
 
-static __thread struct {
+static __thread struct thread_timer {
     const struct ring_writer *_Atomic writer; /* NULL while there is no timer */
     timer_t timer;
     struct thread_stack stack;
+    LIST_ENTRY(thread_timer) link;
 } this_thread;
 
-static int timer_signal;
+/* The lock guards the list and the loss of the signal. Only `timers_pid` may take it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, thread_timer) timers;
+static pid_t timers_pid;
+
+static _Atomic int timer_signal; /* 0 if there is none, or the program has taken it */
 static pthread_key_t exit_key;
 static int setup_errno;
+
+/* Signal handlers take the lock too, so none may run on the thread that holds it. */
+static void lock_timers(sigset_t *mask)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, mask);
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_timers(const sigset_t *mask)
+{
+    pthread_mutex_unlock(&lock);
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+}
+
+static void set_action(int number, sighandler_t handler)
+{
+    signal_guard_real_sigaction(number, &(struct sigaction){.sa_handler = handler}, NULL);
+}
 
 static void take_sample(const struct ring_writer *writer, const mcontext_t *context, int overruns)
 {
@@ -65,7 +94,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
         on_timer(info, context);
     } else {
         /* Someone else sent it, so it ends the process as it would without us. */
-        sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+        set_action(number, SIG_DFL);
         (void)raise(number);
     }
 
@@ -87,8 +116,8 @@ static int take_signal(void)
     for (int number = SIGRTMAX - SIGNALS_LEFT_AT_TOP; number >= SIGRTMIN; number--) {
         struct sigaction before;
 
-        if (sigaction(number, NULL, &before) == 0 && before.sa_handler == SIG_DFL &&
-            sigaction(number, &action, NULL) == 0)
+        if (signal_guard_real_sigaction(number, NULL, &before) == 0 &&
+            before.sa_handler == SIG_DFL && signal_guard_real_sigaction(number, &action, NULL) == 0)
             return number;
     }
 
@@ -102,23 +131,17 @@ static void on_thread_exit(__attribute__((unused)) void *value)
 
 static void set_up(void)
 {
+    timers_pid = getpid();
     timer_signal = take_signal();
-    setup_errno = timer_signal ? pthread_key_create(&exit_key, on_thread_exit) : EBUSY;
+    setup_errno = pthread_key_create(&exit_key, on_thread_exit);
 }
 
-/* A thread inherits its creator's mask, and many are created with all signals blocked. */
-static void unblock_timer_signal(void)
+/* Needs the lock, and edits the `mask` that comes back with its release. Returns an errno value. */
+static int arm(const struct ring_writer *writer, sigset_t *mask)
 {
-    sigset_t set;
+    if (!timer_signal)
+        return EBUSY;
 
-    sigemptyset(&set);
-    sigaddset(&set, timer_signal);
-    pthread_sigmask(SIG_UNBLOCK, &set, NULL);
-}
-
-/* Returns an errno value. */
-static int arm(const struct ring_writer *writer)
-{
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID,
         .sigev_signo = timer_signal,
@@ -137,9 +160,11 @@ static int arm(const struct ring_writer *writer)
     if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &this_thread.timer) != 0)
         return errno;
 
-    this_thread.stack = stack_find();
     this_thread.writer = writer;
-    unblock_timer_signal();
+    LIST_INSERT_HEAD(&timers, &this_thread, link);
+
+    /* A thread inherits its creator's mask, and many are created with all signals blocked. */
+    sigdelset(mask, timer_signal);
 
     if (timer_settime(this_thread.timer, 0, &(struct itimerspec){interval, interval}, NULL) != 0)
         return errno;
@@ -153,16 +178,73 @@ void thread_timer_start(const struct ring_writer *writer)
     pthread_once(&once, set_up);
     thread_timer_stop();
 
-    int problem = setup_errno ? setup_errno : arm(writer);
+    /* Not under the lock: this allocates, and a handler that waits may have interrupted malloc().
+     */
+    this_thread.stack = stack_find();
+
+    sigset_t mask;
+    lock_timers(&mask);
+    int problem = setup_errno ? setup_errno : arm(writer, &mask);
+    unlock_timers(&mask);
+
     if (problem)
         writer->ring->timer_errno = (uint32_t)problem;
 }
 
+/* Needs the lock. */
+static void delete_timer(struct thread_timer *thread)
+{
+    timer_delete(thread->timer);
+    LIST_REMOVE(thread, link);
+    thread->writer = NULL;
+}
+
 void thread_timer_stop(void)
 {
-    const struct ring_writer *writer = atomic_exchange(&this_thread.writer, NULL);
-
     /* The child of a fork has no timers, and may have given the same id to one of its own. */
-    if (writer && writer->pid == (uint32_t)getpid())
-        timer_delete(this_thread.timer);
+    if (timers_pid != getpid())
+        return;
+
+    sigset_t mask;
+    lock_timers(&mask);
+    if (this_thread.writer)
+        delete_timer(&this_thread);
+    unlock_timers(&mask);
+}
+
+bool thread_timer_has_signal(int number)
+{
+    struct sigaction action;
+
+    /* A child has its own actions, even if it shares this memory. So the kernel is asked. */
+    return number == timer_signal && number != 0 &&
+           signal_guard_real_sigaction(number, NULL, &action) == 0 &&
+           action.sa_sigaction == on_signal;
+}
+
+void thread_timer_give_up_signal(void)
+{
+    if (timers_pid != getpid()) {
+        set_action(timer_signal, SIG_DFL);
+        return;
+    }
+
+    int error = errno;
+    sigset_t mask;
+    lock_timers(&mask);
+
+    while (!LIST_EMPTY(&timers)) {
+        LIST_FIRST(&timers)->writer->ring->timer_errno = EBUSY;
+        delete_timer(LIST_FIRST(&timers));
+    }
+
+    if (timer_signal) {
+        /* Ignoring a signal discards it wherever it is pending. */
+        set_action(timer_signal, SIG_IGN);
+        set_action(timer_signal, SIG_DFL);
+        timer_signal = 0;
+    }
+
+    unlock_timers(&mask);
+    errno = error;
 }

@@ -11,3 +11,12 @@ void thread_timer_start(const struct ring_writer *writer);
 
 /* Safe in a signal handler. */
 void thread_timer_stop(void);
+
+/* Whether the timers' handler is installed for this signal. Safe in a signal handler. */
+bool thread_timer_has_signal(int number);
+
+/*
+ * Stops every thread's timer for good, drops their pending signals and gives the signal its default
+ * action back. Safe in a signal handler, and keeps errno.
+ */
+void thread_timer_give_up_signal(void);
