@@ -10,7 +10,6 @@
 #include "agent/log_file.h"
 #include "format/jitdump.h"
 
-#define NAME_FORMAT "jit-%u.dump"
 #define PATH_SIZE 64
 
 static struct log_file file;
@@ -30,7 +29,7 @@ static uint32_t thread_id(void)
 /* The name is taken after exec, or when a pid comes round again. */
 static bool create(int folder, uint64_t log_id, uint64_t max_size)
 {
-    snprintf(path, sizeof path, NAME_FORMAT, pid);
+    snprintf(path, sizeof path, DUMP_NAME_FORMAT, pid);
     if (log_file_create(&file, folder, path, max_size))
         return true;
     if (errno != EEXIST)
@@ -40,7 +39,7 @@ static bool create(int folder, uint64_t log_id, uint64_t max_size)
     if (mkdirat(folder, path, FOLDER_MODE) != 0)
         return false;
 
-    snprintf(path, sizeof path, LOG_ID_FORMAT "/" NAME_FORMAT, log_id, pid);
+    snprintf(path, sizeof path, LOG_ID_FORMAT "/" DUMP_NAME_FORMAT, log_id, pid);
     return log_file_create(&file, folder, path, max_size);
 }
 

@@ -10,6 +10,8 @@
 #include "agent/span.h"
 #include "format/side_log.h"
 
+#define DUMP_NAME_FORMAT "jit-%u.dump"
+
 /* Creates the jitdump that belongs to a side log. */
 void dump_open(int folder, const struct side_log_header *log, uint64_t max_size);
 

@@ -10,9 +10,24 @@
 
 #define OPEN_FLAGS (O_PATH | O_DIRECTORY | O_CLOEXEC)
 
+/* Follows a symbolic link only if it is this user's or root's. */
+static int open_unless_redirected(const char *path)
+{
+    struct stat link;
+
+    if (lstat(path, &link) == 0 && S_ISLNK(link.st_mode) &&
+        (link.st_uid == geteuid() || link.st_uid == 0))
+        return open(path, OPEN_FLAGS);
+    return open(path, OPEN_FLAGS | O_NOFOLLOW);
+}
+
 static int open_named(char *path)
 {
-    int fd = open(path, OPEN_FLAGS);
+    /* A slash at the end would make the kernel follow any link. */
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/'; length--)
+        path[length - 1] = '\0';
+
+    int fd = open_unless_redirected(path);
     if (fd >= 0)
         return fd;
 
@@ -23,7 +38,7 @@ static int open_named(char *path)
     }
 
     mkdir(path, FOLDER_MODE);
-    return open(path, OPEN_FLAGS);
+    return open_unless_redirected(path);
 }
 
 /* The temporary directory is shared, so another user may have taken the name first. */

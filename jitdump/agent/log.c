@@ -14,6 +14,7 @@
 #include "agent/dump.h"
 #include "agent/folder.h"
 #include "agent/log_file.h"
+#include "agent/prune.h"
 
 #define MAX_BLOBS 3 /* in one record */
 #define NOTE_SIZE 512
@@ -184,6 +185,8 @@ static bool create_side_log(int folder, uint64_t id, uint64_t max_size)
     if (!log_file_create(&file, folder, name, max_size))
         return false;
 
+    prune_protect(file.fd);
+
     /* The header has its own mapping, so that stop() works even when the descriptor is gone. */
     if (log_file_reserve(&file, sizeof *header))
         header = log_file_map_start(&file, PROT_READ | PROT_WRITE, MAP_SHARED);
@@ -215,6 +218,9 @@ static bool create_logs(const struct settings *settings)
     clock_name_markers(id, path);
     if (folder < 0)
         return false;
+
+    if (!settings->folder)
+        prune_folder(folder, settings->max_total_size);
 
     now = clock_now();
     bool created = create_side_log(folder, id, settings->max_size);
@@ -266,8 +272,8 @@ bool log_open(const struct settings *settings, const struct log_engine *engine)
 
     log_engine(engine);
     log_plant_marker();
-    if (settings->bad_max_size)
-        log_note("PERFJS_MAX_SIZE was ignored, because it is not a size such as 500M.");
+    if (settings->bad_size)
+        log_note("%s was ignored, because it is not a size such as 500M.", settings->bad_size);
 
     pthread_mutex_unlock(&lock);
     return running;

@@ -6,11 +6,16 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 /* Steps double, so that a short process pays little and a long one seldom. */
 #define FIRST_STEP (UINT64_C(64) << 10)
 #define LARGEST_STEP (UINT64_C(1) << 20)
+
+/* The program may write to the same disk, so the last of it is left alone: the less of these. */
+#define SPARED_SPACE (UINT64_C(64) << 20)
+#define SPARED_SHARES 8
 
 bool log_file_create(struct log_file *file, int folder, const char *name, uint64_t max_size)
 {
@@ -70,6 +75,17 @@ static uint64_t size_limit(const struct log_file *file)
     return MIN(file->max_size, limit.rlim_cur);
 }
 
+static bool leaves_room(const struct log_file *file, uint64_t growth)
+{
+    struct statvfs system;
+
+    if (fstatvfs(file->fd, &system) != 0 || system.f_blocks == 0)
+        return true;
+
+    uint64_t spared = MIN(SPARED_SPACE, system.f_blocks * system.f_frsize / SPARED_SHARES);
+    return system.f_bavail * system.f_frsize >= growth + spared;
+}
+
 /* Returns 0 or an errno value. */
 static int allocate(const struct log_file *file, uint64_t size)
 {
@@ -89,11 +105,18 @@ static int move_window(struct log_file *file, uint64_t size)
     if (!window)
         return errno;
 
+    /*
+     * One call is cheaper than a fault for each page. Older kernels refuse it, which is fine.
+     * EFAULT means that a write would raise SIGBUS: copy-on-write file systems may not honour
+     * allocations.
+     */
+    if (madvise(window, size - offset, MADV_POPULATE_WRITE) != 0 && errno == EFAULT) {
+        munmap(window, size - offset);
+        return ENOSPC;
+    }
+
     if (file->window)
         munmap(file->window, file->window_size);
-
-    /* One call is cheaper than a fault for each page. Older kernels refuse it, which is fine. */
-    madvise(window, size - offset, MADV_POPULATE_WRITE);
 
     file->window = window;
     file->window_offset = offset;
@@ -110,6 +133,9 @@ static int grow(struct log_file *file, uint64_t needed)
     uint64_t size = MIN(MAX(needed, file->size + file->step), size_limit(file));
     if (size < needed)
         return EFBIG;
+
+    if (!leaves_room(file, size - file->size))
+        return ENOSPC;
 
     int error = allocate(file, size);
     if (error)

@@ -17,6 +17,9 @@ uint32_t record_isolate(void)
         record->index = isolate_count;
         record->tid = (uint32_t)gettid();
         log_commit();
+
+        /* A recording gives the marker this thread's id as seen from outside a PID namespace. */
+        log_plant_marker();
     }
 
     return isolate_count++;

@@ -7,6 +7,7 @@
 #include "format/side_log.h"
 
 #define DEFAULT_MAX_SIZE (UINT64_C(4) << 30)
+#define DEFAULT_MAX_TOTAL_SIZE (UINT64_C(4) << 30)
 #define BITS_PER_UNIT 10
 
 /* Returns NULL for a variable that is unset or empty. */
@@ -50,16 +51,25 @@ static bool parse_size(const char *text, uint64_t *size)
     return true;
 }
 
+static void read_size(struct settings *settings, const char *name, uint64_t *size)
+{
+    const char *text = variable(name);
+
+    if (text && !parse_size(text, size))
+        settings->bad_size = name;
+}
+
 struct settings settings_read(void)
 {
     struct settings settings = {
         .folder = variable(LOG_FOLDER_VARIABLE),
         .max_size = DEFAULT_MAX_SIZE,
+        .max_total_size = DEFAULT_MAX_TOTAL_SIZE,
         .recording = variable_is("PERFJS_MODE", "record"),
         .v8_tables = !variable_is("PERFJS_V8_TABLES", "0"),
     };
 
-    const char *max_size = variable("PERFJS_MAX_SIZE");
-    settings.bad_max_size = max_size && !parse_size(max_size, &settings.max_size);
+    read_size(&settings, "PERFJS_MAX_TOTAL_SIZE", &settings.max_total_size);
+    read_size(&settings, "PERFJS_MAX_SIZE", &settings.max_size);
     return settings;
 }

@@ -5,11 +5,12 @@
 #include <stdint.h>
 
 struct settings {
-    const char *folder; /* NULL for the default one; points into the environment */
-    uint64_t max_size;  /* of each log file, in bytes */
-    bool bad_max_size;  /* PERFJS_MAX_SIZE was not a size, so max_size is the default */
-    bool recording;     /* the process runs under `perf-js record` */
-    bool v8_tables;     /* V8's heap may be read */
+    const char *folder;      /* NULL for the default one; points into the environment */
+    uint64_t max_size;       /* of each log file, in bytes */
+    uint64_t max_total_size; /* of the default folder */
+    const char *bad_size;    /* the name of a variable that was not a size, or NULL */
+    bool recording;          /* the process runs under `perf-js record` */
+    bool v8_tables;          /* V8's heap may be read */
 };
 
 struct settings settings_read(void);
