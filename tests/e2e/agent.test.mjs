@@ -118,6 +118,22 @@ function checkTables(log) {
 describeEachNode('what the agent logs', (node) => {
   const tiers = shared(() => runTiers(node));
 
+  const binary = shared(() => {
+    const findLibrary =
+      'process.report.getReport().sharedObjects.find((f) => /libnode/.test(f)) ?? process.execPath';
+    return new Scratch().check([node.path, '-p', findLibrary]).stdout.trim();
+  });
+  const isStripped = shared(
+    () => !new Scratch().check(['readelf', '-S', binary()]).stdout.includes('.symtab'),
+  );
+
+  const isBuiltin = ({ name }) => /^(Builtin|BytecodeHandler):/.test(name);
+
+  /** Builtins are logged only where no symbol table names them. */
+  function checkBuiltins(log) {
+    assert.equal(log.codes.some(isBuiltin), isStripped());
+  }
+
   function checkOpcodesFromEvents(log) {
     if (WITH_UNLISTED_HANDLERS.includes(node.major)) {
       assert.deepEqual(log.opcodes, []);
@@ -150,7 +166,7 @@ describeEachNode('what the agent logs', (node) => {
         named(log.bytecodes, 'outer')[0].id,
         tier,
       );
-    assert.ok(!log.codes.some(({ name }) => name.startsWith('Builtin:')));
+    checkBuiltins(log);
   });
 
   it("has each trampoline where V8's own log has it", () => {
@@ -255,9 +271,8 @@ describeEachNode('what the agent logs', (node) => {
 
     assert.ok(named(log.bytecodes, 'prepareMainThreadExecution').length > 0);
     assert.ok(inlined(log, codeOf(log, 'outer', KIND.TurboFan)).every(({ name }) => name));
-    assert.ok(
-      log.codes.every(({ kind, name }) => kind !== KIND.Trampoline && !name.startsWith('Builtin:')),
-    );
+    assert.ok(log.codes.every(({ kind }) => kind !== KIND.Trampoline));
+    checkBuiltins(log);
   });
 
   it('falls back to the public API, and says so', () => {
@@ -270,21 +285,17 @@ describeEachNode('what the agent logs', (node) => {
     );
     checkOpcodesFromEvents(log);
     assert.ok(named(log.codes, 'outer').length >= 2);
-    assert.ok(
-      log.codes.every(({ kind, name }) => kind === KIND.Other && !name.startsWith('Builtin:')),
-    );
+    assert.ok(log.codes.every(({ kind }) => kind === KIND.Other));
+    checkBuiltins(log);
     assert.deepEqual(log.scripts, []);
   });
 
   it('names the builtins of a stripped binary', () => {
     const scratch = new Scratch();
-    const findLibrary =
-      'process.report.getReport().sharedObjects.find((f) => /libnode/.test(f)) ?? process.execPath';
-    const binary = scratch.check([node.path, '-p', findLibrary]).stdout.trim();
-    const stripped = scratch.file(path.basename(binary));
-    scratch.check(['strip', '-o', stripped, binary]);
+    const stripped = scratch.file(path.basename(binary()));
+    scratch.check(['strip', '-o', stripped, binary()]);
 
-    const libraries = { LD_LIBRARY_PATH: path.dirname(binary) };
+    const libraries = { LD_LIBRARY_PATH: path.dirname(binary()) };
     const command = node.shared
       ? ['env', `LD_PRELOAD=${scratch.agent}:${stripped}`, node.path]
       : scratch.withAgent([stripped]);
