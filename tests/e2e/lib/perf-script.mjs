@@ -1,0 +1,57 @@
+// perf script as the judge of what a recording holds.
+import assert from 'node:assert/strict';
+
+import { assertAtLeast, functionRow, sum } from './reports.mjs';
+
+const SAMPLE = /^ *(\d+)\/(\d+) +(?:([\d.]+): +)?(\d+) +(\S+):/;
+
+/**
+ * The samples of `input`, as `{pid, tid, time, period, event, depth}`. `time` is perf's text, and
+ * `depth` the length of the call chain, which is slow to get and so needs `depths`.
+ */
+export function scriptSamples(
+  scratch,
+  input = 'perf.data',
+  { hasTimes = true, depths = false } = {},
+) {
+  const fields = `pid,tid,${hasTimes ? 'time,' : ''}period,event${depths ? ',ip' : ''}`;
+  const options = ['--max-stack', '2000', '--ns', '--no-inline', '-F', fields];
+  const samples = [];
+
+  for (const line of scratch
+    .check(['perf', 'script', '-i', input, ...options])
+    .stdout.split('\n')) {
+    const [, pid, tid, time, period, event] = line.match(SAMPLE) ?? [];
+
+    if (pid) samples.push({ pid: +pid, tid: +tid, time, period: +period, event, depth: 0 });
+    else if (line.startsWith('\t')) samples.at(-1).depth++;
+  }
+  return samples;
+}
+
+/** Asserts that a JSON report has those of `samples` that are of its event, thread by thread. */
+export function assertSameSamples(json, samples) {
+  const chosen = samples.filter(({ event }) => event === json.event);
+  const expected = {};
+
+  for (const { pid, tid } of chosen)
+    expected[`${pid}/${tid}`] = (expected[`${pid}/${tid}`] ?? 0) + 1;
+
+  const threads = json.threads.filter((thread) => thread.samples);
+  assert.ok(chosen.length > 0, `perf script has no samples of ${json.event}`);
+  assert.equal(json.samples, chosen.length);
+  assert.equal(json.weight, sum(chosen, 'period'));
+  assert.deepEqual(
+    Object.fromEntries(threads.map(({ pid, tid, samples }) => [`${pid}/${tid}`, samples])),
+    expected,
+  );
+}
+
+/** Asserts that the report found busy.js's hot function, and returns its row. */
+export function assertCrunchIsHot(json) {
+  const row = functionRow(json, 'crunch');
+
+  assertAtLeast(row.self, 0.2, json.samples, 'crunch');
+  assert.match(row.url, /busy\.js$/);
+  return row;
+}
