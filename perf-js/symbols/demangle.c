@@ -2,9 +2,49 @@
 
 #include <glib.h>
 #include <libiberty/demangle.h>
+#include <setjmp.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
+
+/* A mangled name can refer to its own parts, so a few hundred bytes can stand for gigabytes. */
+#define MAX_READABLE_SIZE 65536
+
+struct printer {
+    GString *text;
+    jmp_buf too_long;
+};
+
+/* libiberty has no way to stop. Its callback interface works on the stack, so a jump is safe. */
+static void print_piece(const char *piece, size_t size, void *context)
+{
+    struct printer *printer = context;
+
+    if (printer->text->len + size > MAX_READABLE_SIZE)
+        longjmp(printer->too_long, 1);
+    g_string_append_len(printer->text, piece, (gssize)size);
+}
+
+static bool print_readable(const char *name, struct printer *printer)
+{
+    if (setjmp(printer->too_long))
+        return false;
+
+    /* Rust's older names are valid C++ too. */
+    if (rust_demangle_callback(name, DMGL_AUTO, print_piece, printer))
+        return true;
+
+    g_string_truncate(printer->text, 0);
+    return cplus_demangle_v3_callback(name, DMGL_AUTO, print_piece, printer);
+}
+
+/* NULL if the name is not mangled, or is too long to read. Use g_free. */
+static char *demangle_whole(const char *name)
+{
+    struct printer printer = {.text = g_string_new(NULL)};
+    bool is_printed = print_readable(name, &printer);
+
+    return g_string_free(printer.text, !is_printed);
+}
 
 /* Only known suffixes go, because some languages, such as Go, have dots in their names. */
 static void cut_clone_suffix(char *name)
@@ -46,11 +86,9 @@ static char *demangle_up_to_template(const char *name)
     }
 
     g_autofree char *start = g_strdup_printf("_Z%.*sE", (int)(end - nested), nested);
-    char *readable = cplus_demangle(start, DMGL_AUTO);
-    char *result = readable ? g_strconcat(readable, "<…>", NULL) : NULL;
+    g_autofree char *readable = demangle_whole(start);
 
-    free(readable);
-    return result;
+    return readable ? g_strconcat(readable, "<…>", NULL) : NULL;
 }
 
 char *demangle(const char *symbol_name)
@@ -60,14 +98,11 @@ char *demangle(const char *symbol_name)
     bool is_plt_entry = g_str_has_suffix(symbol_name, "@plt");
     g_autofree char *bare = g_strndup(symbol_name, length ? length : strlen(symbol_name));
 
-    char *readable = cplus_demangle(bare, DMGL_AUTO);
+    g_autofree char *readable = demangle_whole(bare);
     g_autofree char *partial = readable ? NULL : demangle_up_to_template(bare);
 
     cut_clone_suffix(bare);
 
     const char *best = readable ? readable : partial ? partial : bare;
-    char *name = g_strconcat(best, is_plt_entry ? "@plt" : "", NULL);
-
-    free(readable);
-    return name;
+    return g_strconcat(best, is_plt_entry ? "@plt" : "", NULL);
 }

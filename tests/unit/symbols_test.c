@@ -323,6 +323,19 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
 
 #define MODULE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
+/* Each template argument is the one before it, twice. */
+static void a_name_that_expands_to_gigabytes_stays_mangled(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GString) mangled = g_string_new("_Z1fIJ1A1BIS0_S0_E");
+
+    for (const char *id = "23456789ABCDEFGHIJKLMNOPQRSTUVWX"; *id; id++)
+        g_string_append_printf(mangled, "S1_IS%c_S%c_E", *id, *id);
+    g_string_append(mangled, "EEvv");
+
+    g_autofree char *name = demangle(mangled->str);
+    assert_string_equal(name, mangled->str);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -337,6 +350,7 @@ int main(void)
         cmocka_unit_test(reads_kernel_symbols_in_batches),
         cmocka_unit_test(explains_hidden_kernel_addresses),
         cmocka_unit_test(demangles),
+        cmocka_unit_test(a_name_that_expands_to_gigabytes_stays_mangled),
     };
 
     home = g_dir_make_tmp(NULL, NULL);
