@@ -23,8 +23,11 @@ enum special_item {
     ITEM_IDLE,
 };
 
-struct tick {
-    uint64_t time_us;
+/* Evenly spaced samples of one node, so that idle time takes no memory however long it is. */
+struct ticks {
+    uint64_t start_ns;
+    uint64_t step_ns;
+    uint32_t count;
     uint32_t node;
 };
 
@@ -39,7 +42,7 @@ struct writer {
     bool native;
     uint64_t interval_ns;
     uint64_t idle_interval_ns;
-    GArray *ticks;
+    GArray *ticks;          /* of struct ticks */
     GHashTable *lines;      /* node to GArray of struct line_ticks */
     GHashTable *script_ids; /* url to its number */
     struct json json;
@@ -52,12 +55,7 @@ static uint32_t special_node(struct writer *writer, enum special_item item)
 
 static void add_tick(struct writer *writer, uint64_t time, uint32_t node)
 {
-    GArray *ticks = writer->ticks;
-    struct tick tick = {time / NANOSECONDS_PER_MICROSECOND, node};
-
-    if (ticks->len)
-        tick.time_us = MAX(tick.time_us, g_array_index(ticks, struct tick, ticks->len - 1).time_us);
-    g_array_append_val(ticks, tick);
+    g_array_append_vals(writer->ticks, &(struct ticks){time, 0, 1, node}, 1);
 }
 
 static void count_line(struct writer *writer, uint32_t node, int32_t line)
@@ -102,9 +100,9 @@ static uint32_t node_of_sample(struct writer *writer, const struct sample *sampl
 static void fill_idle(struct writer *writer, uint64_t start, uint64_t duration)
 {
     uint64_t count = MAX((duration + writer->idle_interval_ns / 2) / writer->idle_interval_ns, 1);
+    struct ticks ticks = {start, duration / count, count, special_node(writer, ITEM_IDLE)};
 
-    for (uint64_t i = 0; i < count; i++)
-        add_tick(writer, start + i * (duration / count), special_node(writer, ITEM_IDLE));
+    g_array_append_val(writer->ticks, ticks);
 }
 
 /* A sample stands for the CPU time since the one before. Short idle times are saved up. */
@@ -205,8 +203,11 @@ static void write_nodes(struct writer *writer)
     g_autofree uint32_t *hits = g_new0(uint32_t, trie->count);
     g_autofree struct trie_links *links = trie_link(trie);
 
-    for (guint i = 0; i < writer->ticks->len; i++)
-        hits[g_array_index(writer->ticks, struct tick, i).node]++;
+    for (guint i = 0; i < writer->ticks->len; i++) {
+        const struct ticks *ticks = &g_array_index(writer->ticks, struct ticks, i);
+
+        hits[ticks->node] += ticks->count;
+    }
 
     json_open_array(json, "nodes");
     for (uint32_t node = 0; node < trie->count; node++) {
@@ -229,23 +230,37 @@ static void write_nodes(struct writer *writer)
     json_close_array(json);
 }
 
+static int64_t tick_time_us(const struct ticks *ticks, uint32_t index)
+{
+    return (int64_t)((ticks->start_ns + index * ticks->step_ns) / NANOSECONDS_PER_MICROSECOND);
+}
+
 static void write_ticks(struct writer *writer)
 {
-    const struct tick *ticks = (const struct tick *)writer->ticks->data;
-    guint count = writer->ticks->len;
+    const struct ticks *first = (const struct ticks *)writer->ticks->data;
+    const struct ticks *end = first + writer->ticks->len;
     struct json *json = &writer->json;
+    int64_t previous = tick_time_us(first, 0);
 
-    json_integer(json, "startTime", (int64_t)ticks[0].time_us);
-    json_integer(json, "endTime", (int64_t)ticks[count - 1].time_us);
+    json_integer(json, "startTime", previous);
+    json_integer(json, "endTime", tick_time_us(end - 1, 0));
 
     json_open_array(json, "samples");
-    for (guint i = 0; i < count; i++)
-        json_integer(json, NULL, ticks[i].node + 1);
+    for (const struct ticks *ticks = first; ticks < end; ticks++) {
+        for (uint32_t i = 0; i < ticks->count; i++)
+            json_integer(json, NULL, ticks->node + 1);
+    }
     json_close_array(json);
 
     json_open_array(json, "timeDeltas");
-    for (guint i = 0; i < count; i++)
-        json_integer(json, NULL, i ? (int64_t)(ticks[i].time_us - ticks[i - 1].time_us) : 0);
+    for (const struct ticks *ticks = first; ticks < end; ticks++) {
+        for (uint32_t i = 0; i < ticks->count; i++) {
+            int64_t time = MAX(tick_time_us(ticks, i), previous);
+
+            json_integer(json, NULL, time - previous);
+            previous = time;
+        }
+    }
     json_close_array(json);
 }
 
@@ -258,7 +273,7 @@ void write_cpuprofile(const struct profile *profile, const struct output_options
         .native = options->native,
         .interval_ns = CLAMP(profile->interval_ns ? profile->interval_ns : DEFAULT_INTERVAL_NS,
                              NANOSECONDS_PER_MICROSECOND, UINT32_MAX),
-        .ticks = g_array_new(FALSE, FALSE, sizeof(struct tick)),
+        .ticks = g_array_new(FALSE, FALSE, sizeof(struct ticks)),
         .lines = number_table_new((GDestroyNotify)g_array_unref),
         .script_ids = number_table_new(NULL),
         .json = {.out = out},
