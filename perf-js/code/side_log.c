@@ -192,6 +192,17 @@ static void read_inlinings(const struct side_log *log, struct bytes table, struc
     }
 }
 
+static void read_instructions(struct side_log *log, uint64_t offset, struct code *code)
+{
+    code->instructions = mapped_file_slice(&log->dump, offset, code->size);
+
+    if (code->instructions.size != code->size)
+        warnings_add(log->warnings,
+                     "%s lacks some of the code that its log describes, so more samples lose their "
+                     "caller: copy it again",
+                     log->dump.path);
+}
+
 static void read_code(struct side_log *log, struct parse *parse, struct change *change)
 {
     struct side_code fields;
@@ -210,8 +221,8 @@ static void read_code(struct side_log *log, struct parse *parse, struct change *
     };
     if (code->kind == SIDE_CODE_BASELINE && code->bytecode)
         code->bytecode->baseline = code;
-    if (fields.dump_offset)
-        code->instructions = mapped_file_slice(&log->dump, fields.dump_offset, fields.size);
+    if (fields.dump_offset && log->dump.path)
+        read_instructions(log, fields.dump_offset, code);
     read_inlinings(log, parse_blob(parse, fields.inlinings), code);
     add_object(log, parse, fields.id, (struct object){.code = code});
 

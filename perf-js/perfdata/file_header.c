@@ -125,7 +125,7 @@ static bool read_file_mode(struct input *input, struct file_layout *layout,
         return fail_in_header(input, error);
 
     uint64_t end = 0;
-    if (header.start.size < sizeof header || header.data.offset < sizeof header ||
+    if (header.start.size < sizeof header || header.data.offset < header.start.size ||
         __builtin_add_overflow(header.data.offset, header.data.size, &end) || end == UNKNOWN_END)
         return fail(error, "%s is corrupt: its header has an impossible size or offset",
                     input->name);
