@@ -4,6 +4,15 @@ VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
+# SANITIZE=1 is one build, under ASan and UBSan, for both the unit tests and the fuzz targets.
+# Give it a BUILD of its own.
+ifdef SANITIZE
+CC := clang
+CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+# Unlike gcc, clang warns of {a} for a nested struct, and of a variable that only has a cleanup.
+CFLAGS += -Wno-missing-field-initializers -Wno-unused-variable
+endif
+
 COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -fno-omit-frame-pointer
 
 # scripts/setup builds libperf here if the system has none.
@@ -19,6 +28,8 @@ TOOL_SOURCES := $(sort $(shell find perf-js -name '*.c'))
 AGENT_SOURCES := $(sort $(shell find jitdump -name '*.c'))
 UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
 UNIT_HELPER_SOURCES := $(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c))
+FUZZ_SOURCES := $(wildcard tests/fuzz/*_fuzz.c)
+FUZZ_HELPER_SOURCES := $(filter-out $(FUZZ_SOURCES),$(wildcard tests/fuzz/*.c))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 MAIN_OBJECT := $(call objects,perf-js/cmd/main.c)
@@ -63,6 +74,14 @@ $(BUILD)/obj/modules.a: $(TOOL_OBJECTS) $(call objects,$(UNIT_HELPER_SOURCES))
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/modules.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS) -lcmocka
+
+# tests/fuzz/fuzz.c stands in for these.
+FUZZ_WRAPPERS := $(patsubst %,-Xlinker --wrap=%,open fopen access stat g_file_get_contents mmap munmap)
+
+$(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(call objects,$(FUZZ_HELPER_SOURCES)) \
+		$(TOOL_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $(FUZZ_WRAPPERS) -o $@ $^ $(TOOL_LIBS)
 
 unit-tests: $(UNIT_TESTS)
 
