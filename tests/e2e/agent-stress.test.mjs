@@ -277,7 +277,8 @@ describe('the agent in a hostile place', () => {
     const renamed = { path: scratch.file('my server') };
     fs.copyFileSync(node.path, renamed.path);
 
-    const env = { LD_LIBRARY_PATH: node.path.replace(/bin\/[^/]*$/, 'lib') };
+    const libraries = node.path.replace(/bin\/[^/]*$/, 'lib');
+    const env = { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH ?? libraries };
     const [log] = run(renamed, COMPILE, COMPILED, { scratch, env })();
     assert.deepEqual([hasFunction(log, 'plain'), log.notes], [true, []]);
   });
