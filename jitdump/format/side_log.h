@@ -69,6 +69,8 @@ enum side_record_type {
     SIDE_CODE = 8,
     SIDE_MOVE = 9,
     SIDE_GC = 10,
+    SIDE_DEOPT = 11,
+    SIDE_DEOPTS_OFF = 12, /* a bare side_record: deoptimisations are not being logged */
 };
 
 struct side_record {
@@ -188,4 +190,18 @@ struct side_gc {
     uint64_t start_time;
     uint32_t isolate;
     uint32_t kind;
+};
+
+enum side_deopt_kind {
+    SIDE_DEOPT_EAGER = 0, /* a check in the code failed */
+    SIDE_DEOPT_LAZY = 1,  /* the code was invalidated while it was waiting for a call to return */
+};
+
+/* A frame has left optimised code. */
+struct side_deopt {
+    struct side_record record;
+    uint32_t code;
+    uint32_t kind;
+    uint64_t position; /* as in a position table */
+    struct side_blob reason;
 };

@@ -24,6 +24,7 @@ struct runtime {
     uint32_t bytecode_header_size;
     const char *opcode_names; /* interned; each ends in a newline */
     struct bytes opcode_sizes;
+    bool lacks_deopts;
 };
 
 struct script {

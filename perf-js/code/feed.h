@@ -10,6 +10,7 @@ enum change_type {
     CHANGE_MARKER,
     CHANGE_ISOLATE,
     CHANGE_COLLECTION,
+    CHANGE_DEOPT,
 };
 
 struct change {
@@ -35,6 +36,12 @@ struct change {
             uint32_t isolate;
             bool is_major;
         } collection;
+        struct {
+            struct code *code;
+            uint64_t position; /* in the engine's own form */
+            struct bytes reason;
+            bool is_lazy;
+        } deopt;
     };
 };
 

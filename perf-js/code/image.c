@@ -33,6 +33,7 @@ struct image {
     char *foreign_path;
     GPtrArray *feeds; /* all that it has had, as sites point into them */
     struct engine_clock clock;
+    struct change_observer observer;
 };
 
 /* Epochs are unique across images, so that one cache can serve them all. */
@@ -68,6 +69,11 @@ void image_free(struct image *image)
     range_map_free(image->binaries);
     range_map_free(image->executable);
     g_free(image);
+}
+
+void image_set_observer(struct image *image, struct change_observer observer)
+{
+    image->observer = observer;
 }
 
 uint32_t image_pid(const struct image *image)
@@ -226,6 +232,12 @@ static void move_code(struct image *image, const struct change *change)
 
 static void apply(struct image *image, const struct change *change)
 {
+    bool has_time = image->clock.is_related && change->time > image->clock.history_end;
+
+    if (image->observer.observe)
+        image->observer.observe(image->observer.context, image, change,
+                                has_time ? change->time + image->clock.offset : 0);
+
     switch (change->type) {
     case CHANGE_ADD:
         add_code(image, change);
@@ -241,6 +253,7 @@ static void apply(struct image *image, const struct change *change)
         isolate_table_apply(image->isolates, change);
         break;
     case CHANGE_COLLECTION:
+    case CHANGE_DEOPT:
         break;
     }
 }

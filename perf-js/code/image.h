@@ -14,6 +14,16 @@ struct image;
 struct image *image_new(uint32_t pid, const struct image *parent);
 void image_free(struct image *image);
 
+/* Sees each change as it is applied. `time` is the recording's, or 0 if it is earlier or unknown.
+ */
+struct change_observer {
+    void (*observe)(void *context, const struct image *image, const struct change *change,
+                    uint64_t time);
+    void *context;
+};
+
+void image_set_observer(struct image *image, struct change_observer observer);
+
 uint32_t image_pid(const struct image *image);
 
 /* `binary` is NULL for memory that holds none. */

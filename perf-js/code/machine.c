@@ -21,6 +21,7 @@ struct machine {
     GHashTable *processes; /* pid to struct image; a forked child shares its parent's at first */
     struct image *kernel;
     struct build_id vdso_id; /* ours, if the recording is of the running kernel */
+    struct change_observer observer;
 
     /* Images whose engine's own files are yet to be looked for, to a struct jitdump_mapping or
      * NULL. */
@@ -31,6 +32,7 @@ static struct image *add_image(struct machine *machine, uint32_t pid, const stru
 {
     struct image *image = image_new(pid, parent);
 
+    image_set_observer(image, machine->observer);
     g_ptr_array_add(machine->images, image);
     g_hash_table_insert(machine->unsearched, image, NULL);
     g_hash_table_insert(machine->processes, number_key(pid), image);
@@ -112,6 +114,17 @@ struct image *machine_image(struct machine *machine, uint32_t pid, uint64_t time
     search_foreign_files(machine, image);
     image_advance(image, time);
     return image;
+}
+
+void machine_set_observer(struct machine *machine, struct change_observer observer)
+{
+    machine->observer = observer;
+}
+
+void machine_advance(struct machine *machine, uint64_t time)
+{
+    for (guint i = 0; i < machine->images->len; i++)
+        image_advance(g_ptr_array_index(machine->images, i), time);
 }
 
 struct image *machine_kernel_image(struct machine *machine)

@@ -22,6 +22,12 @@ void machine_use_saved_symbols(struct machine *machine, struct bytes saved);
 /* The symbols that have been looked up so far, for machine_use_saved_symbols(). */
 GByteArray *machine_save_symbols(const struct machine *machine);
 
+/* Before any event: has each image show its changes. */
+void machine_set_observer(struct machine *machine, struct change_observer observer);
+
+/* Advances every image that there has been. */
+void machine_advance(struct machine *machine, uint64_t time);
+
 /* Takes note of a mapping, exec or fork. Events must come in time order. */
 void machine_apply(struct machine *machine, const struct event *event);
 

@@ -24,12 +24,23 @@ enum activity {
     ACTIVITY_HOST, /* if JavaScript called it */
 };
 
+/* What time in a helper says about the JavaScript that called it. */
+enum trait {
+    TRAIT_NONE,
+    TRAIT_MEGAMORPHIC,
+    TRAIT_DICTIONARY,
+    TRAIT_PROPERTY_CACHE, /* optimised code uses it only for an access that it cannot specialise */
+    TRAIT_REGEXP,
+};
+
 struct js_function {
     const char *name; /* "" if it is anonymous */
     const char *url;
     struct source_position position;
-    uint64_t script_key; /* tells apart scripts that have one url */
-    bool is_runtime;     /* it is part of the runtime, and not of the program */
+    uint64_t script_key;         /* tells apart scripts that have one url */
+    bool is_runtime;             /* it is part of the runtime, and not of the program */
+    const struct script *script; /* may be NULL */
+    struct code *bytecode;       /* may be NULL */
 };
 
 #define NO_BYTECODE (-1)
@@ -53,6 +64,7 @@ struct code_info {
     enum code_role role;
     enum tier tier;
     enum activity activity;
+    enum trait trait;
     const char *name; /* for code that has no function; NULL if it has no name either */
     bool has_function;
     struct js_function function;
@@ -90,6 +102,12 @@ struct engine {
 
     /* Appends the js_location of each frame at `offset`, innermost first. It has a function. */
     void (*locate)(struct code *code, int64_t offset, GArray *locations);
+
+    /* The same for where a deoptimisation happened. May be NULL. */
+    void (*locate_deopt)(struct code *code, uint64_t position, GArray *locations);
+
+    /* Appends a js_location for each instruction of a function's bytecode. */
+    void (*list_bytecode)(struct code *bytecode, GArray *locations);
 
     /* The address of the bytecode that the frame is running, or one of the values above. */
     uint64_t (*find_bytecode)(const struct interpreted_frame *frame);

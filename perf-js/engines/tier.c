@@ -1,16 +1,29 @@
 #include "engines/tier.h"
 
+enum tier_kind {
+    KIND_OTHER,
+    KIND_UNOPTIMIZED,
+    KIND_OPTIMIZED,
+};
+
 static const struct {
     const char *name;
-    bool runs_functions;
+    enum tier_kind kind;
 } tiers[TIER_COUNT] = {
-    [TIER_IGNITION] = {"Ignition", true},  [TIER_SPARKPLUG] = {"Sparkplug", true},
-    [TIER_MAGLEV] = {"Maglev", true},      [TIER_TURBOFAN] = {"TurboFan", true},
-    [TIER_WASM] = {"Wasm", true},          [TIER_BUILTIN] = {"Builtin", false},
-    [TIER_REGEXP] = {"RegExp", false},     [TIER_HOST] = {"Host", false},
-    [TIER_JIT] = {"JIT", false},           [TIER_GC] = {"GC", false},
-    [TIER_COMPILER] = {"Compiler", false}, [TIER_NATIVE] = {"C/C++", false},
-    [TIER_KERNEL] = {"Kernel", false},     [TIER_UNKNOWN] = {"Unknown", false},
+    [TIER_IGNITION] = {"Ignition", KIND_UNOPTIMIZED},
+    [TIER_SPARKPLUG] = {"Sparkplug", KIND_UNOPTIMIZED},
+    [TIER_MAGLEV] = {"Maglev", KIND_OPTIMIZED},
+    [TIER_TURBOFAN] = {"TurboFan", KIND_OPTIMIZED},
+    [TIER_WASM] = {"Wasm", KIND_OPTIMIZED},
+    [TIER_BUILTIN] = {"Builtin", KIND_OTHER},
+    [TIER_REGEXP] = {"RegExp", KIND_OTHER},
+    [TIER_JIT] = {"JIT", KIND_OTHER},
+    [TIER_HOST] = {"Host", KIND_OTHER},
+    [TIER_GC] = {"GC", KIND_OTHER},
+    [TIER_COMPILER] = {"Compiler", KIND_OTHER},
+    [TIER_NATIVE] = {"C/C++", KIND_OTHER},
+    [TIER_KERNEL] = {"Kernel", KIND_OTHER},
+    [TIER_UNKNOWN] = {"Unknown", KIND_OTHER},
 };
 
 const char *tier_name(enum tier tier)
@@ -20,5 +33,10 @@ const char *tier_name(enum tier tier)
 
 bool tier_runs_functions(enum tier tier)
 {
-    return tiers[tier].runs_functions;
+    return tiers[tier].kind != KIND_OTHER;
+}
+
+bool tier_awaits_optimization(enum tier tier)
+{
+    return tiers[tier].kind == KIND_UNOPTIMIZED;
 }

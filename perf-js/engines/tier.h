@@ -26,3 +26,6 @@ const char *tier_name(enum tier tier);
 
 /* Whether a function of the program can run in it. */
 bool tier_runs_functions(enum tier tier);
+
+/* Whether it is an interpreter or a baseline compiler, which hot functions should leave. */
+bool tier_awaits_optimization(enum tier tier);

@@ -88,10 +88,11 @@ static uint32_t node_of_sample(struct writer *writer, const struct sample *sampl
 
     if (verdict.charged_frame != NO_FRAME &&
         node == call_tree_node(writer->tree, verdict.charged_stack)) {
-        int32_t line = profile_frame(writer->profile, verdict.charged_frame)->position.line;
+        const struct frame *frame = profile_frame(writer->profile, verdict.charged_frame);
 
-        if (line)
-            count_line(writer, node, line);
+        if (frame->position.line &&
+            frame->url == profile_function(writer->profile, frame->function)->url)
+            count_line(writer, node, frame->position.line);
     }
     return node;
 }

@@ -2,6 +2,8 @@
 #include "base/json.h"
 #include "output/format.h"
 #include "profile/call_sites.h"
+#include "profile/deopts.h"
+#include "profile/findings.h"
 
 #define JSON_REPORT_VERSION 1
 
@@ -105,19 +107,16 @@ static void write_bytecodes(struct json *json, const struct profile *profile, co
         const struct bytecode_row *row = &g_array_index(rows, struct bytecode_row, i);
         const struct frame *frame = row->frame;
         bool has_bytecode = frame->offset != NO_BYTECODE;
-        bool is_inlined = frame->inlined_into != NO_FUNCTION;
 
         json_open_object(json, NULL);
         json_string(json, "function", function_name(row->function));
-        write_position(json, row->function->url, frame->position);
+        write_position(json, frame->url, frame->position);
         json_string(json, "tier", tier_name(frame->tier));
         json_integer_if(json, "offset", frame->offset, has_bytecode);
         json_integer_if(json, "endOffset", frame->end_offset, has_bytecode);
         json_string(json, "opcode", has_bytecode ? frame->opcode : NULL);
         json_string(json, "remark", has_bytecode ? NULL : frame->opcode);
-        json_string(json, "inlinedInto",
-                    is_inlined ? function_name(profile_function(profile, frame->inlined_into))
-                               : NULL);
+        json_string(json, "inlinedInto", frame_inlined_into(profile, frame));
         json_integer(json, "samples", (int64_t)row->self.samples);
         json_integer(json, "weight", (int64_t)row->self.weight);
         json_close_object(json);
@@ -168,7 +167,7 @@ static void open_call_site(struct json *json, const struct call_site_row *row)
 {
     json_open_object(json, NULL);
     json_string(json, "function", function_name(row->function));
-    write_position(json, row->function->url, row->position);
+    write_position(json, row->url, row->position);
     json_string(json, "callee", row->callee ? function_name(row->callee) : NULL);
     json_string(json, "calleeUrl", row->callee ? row->callee->url : NULL);
 }
@@ -211,6 +210,54 @@ static void write_off_cpu(struct json *json, const struct profile *profile)
     json_close_array(json);
 }
 
+static void write_deopts(struct json *json, const struct profile *profile)
+{
+    if (!profile->has_deopts) {
+        json_null(json, "deopts");
+        return;
+    }
+
+    g_autoptr(GArray) rows = deopt_rows(profile);
+
+    json_open_array(json, "deopts");
+    for (guint i = 0; i < rows->len; i++) {
+        const struct deopt_row *row = &g_array_index(rows, struct deopt_row, i);
+        const struct frame *frame = profile_frame(profile, row->first->frame);
+
+        json_open_object(json, NULL);
+        json_string(json, "function", function_name(profile_function(profile, frame->function)));
+        write_position(json, frame->url, frame->position);
+        json_string(json, "tier", tier_name(frame->tier));
+        json_string(json, "kind", row->first->deopt_kind);
+        json_string(json, "reason", row->first->reason);
+        json_string(json, "inlinedInto", frame_inlined_into(profile, frame));
+        json_integer(json, "count", (int64_t)row->count);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void write_findings(struct json *json, const struct profile *profile,
+                           const struct summary *summary)
+{
+    g_autoptr(GArray) findings = findings_of(profile, summary);
+
+    json_open_array(json, "findings");
+    for (guint i = 0; i < findings->len; i++) {
+        const struct finding *finding = &g_array_index(findings, struct finding, i);
+
+        json_open_object(json, NULL);
+        json_string(json, "kind", finding->kind);
+        json_string(json, "function", function_name(finding->function));
+        write_position(json, finding->url, finding->position);
+        json_integer(json, "samples", (int64_t)finding->cost.samples);
+        json_integer(json, "weight", (int64_t)finding->cost.weight);
+        json_string(json, "explanation", finding->explanation);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 void write_json(const struct profile *profile, const struct output_options *options G_GNUC_UNUSED,
                 FILE *out)
 {
@@ -226,6 +273,8 @@ void write_json(const struct profile *profile, const struct output_options *opti
     write_runtime_calls(&json, profile);
     write_threads(&json, profile, summary->threads);
     write_off_cpu(&json, profile);
+    write_deopts(&json, profile);
+    write_findings(&json, profile, summary);
     json_close_object(&json);
 
     summary_free(summary);

@@ -2,11 +2,6 @@
 
 #include "base/text.h"
 
-double percentage(struct amount part, struct amount whole)
-{
-    return whole.weight ? 100.0 * (double)part.weight / (double)whole.weight : 0;
-}
-
 char *duration_text(uint64_t ns)
 {
     double ms = (double)ns / (double)NANOSECONDS_PER_MILLISECOND;

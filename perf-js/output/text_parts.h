@@ -4,9 +4,6 @@
 #include "output/table.h"
 #include "profile/summary.h"
 
-/* A part's share of the whole by weight, as a percentage. */
-double percentage(struct amount part, struct amount whole);
-
 /* Such as "12.3 ms" or "4.56 s". Use g_free. */
 char *duration_text(uint64_t ns);
 

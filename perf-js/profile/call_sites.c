@@ -2,11 +2,17 @@
 
 #include "base/hash.h"
 
+/* What allocates on one line is one cause, and the tiers disagree on its column. */
+static int32_t key_column(const struct call_site_row *row)
+{
+    return row->symptom == SYMPTOM_COLLECTION ? 0 : row->position.column;
+}
+
 static guint hash_row(gconstpointer key)
 {
     const struct call_site_row *row = key;
     uint64_t hash =
-        hash_add(hash_add((uintptr_t)row->function, row->position.line), row->position.column);
+        hash_add(hash_add((uintptr_t)row->function, row->position.line), key_column(row));
 
     return hash_finish(hash_add(hash_add(hash, (uintptr_t)row->callee), (uintptr_t)row->reason));
 }
@@ -17,8 +23,9 @@ static gboolean rows_are_equal(gconstpointer left_key, gconstpointer right_key)
     const struct call_site_row *right = right_key;
 
     return left->function == right->function && left->position.line == right->position.line &&
-           left->position.column == right->position.column && left->callee == right->callee &&
-           left->reason == right->reason;
+           key_column(left) == key_column(right) && left->callee == right->callee &&
+           left->url == right->url && left->reason == right->reason &&
+           left->symptom == right->symptom;
 }
 
 struct tally {
@@ -76,18 +83,22 @@ static struct call_site_row find_call_site(const struct profile *profile, uint32
         if (function->kind != FUNCTION_JS)
             continue;
         if (!function->is_runtime)
-            return (struct call_site_row){
-                .function = function, .position = frame->position, .callee = callee};
+            return (struct call_site_row){.function = function,
+                                          .url = frame->url,
+                                          .position = frame->position,
+                                          .callee = callee};
 
         if (!callee)
-            innermost = (struct call_site_row){.function = function, .position = frame->position};
+            innermost = (struct call_site_row){
+                .function = function, .url = frame->url, .position = frame->position};
         callee = function;
     }
 
     return innermost;
 }
 
-GArray *call_sites_of_runtime_samples(const struct profile *profile, enum summary_order order)
+GArray *call_sites_of_samples(const struct profile *profile, sample_classifier *classify,
+                              enum summary_order order)
 {
     struct tally tally = tally_new();
 
@@ -99,12 +110,24 @@ GArray *call_sites_of_runtime_samples(const struct profile *profile, enum summar
             struct call_site_row row = find_call_site(profile, sample->stack);
 
             row.amount = (struct amount){1, sample->weight};
-            if (row.callee)
+            if (row.function && classify(profile, thread, j, &row))
                 tally_add(&tally, row);
         }
     }
 
     return tally_finish(&tally, order);
+}
+
+static bool calls_runtime(const struct profile *profile G_GNUC_UNUSED,
+                          const struct thread *thread G_GNUC_UNUSED, size_t index G_GNUC_UNUSED,
+                          struct call_site_row *row)
+{
+    return row->callee != NULL;
+}
+
+GArray *call_sites_of_runtime_samples(const struct profile *profile, enum summary_order order)
+{
+    return call_sites_of_samples(profile, calls_runtime, order);
 }
 
 GArray *call_sites_of_blocks(const struct profile *profile)

@@ -2,14 +2,25 @@
 #pragma once
 
 #include "profile/summary.h"
+#include "profile/symptoms.h"
 
 struct call_site_row {
     const struct function *function;
+    const char *url;
     struct source_position position;
     const struct function *callee; /* the runtime's function that the line called, or NULL */
-    const char *reason;            /* of a block, or NULL */
-    struct amount amount;          /* for blocks, their count and nanoseconds */
+    const char *reason;            /* of a block or a symptom, or NULL */
+    enum symptom symptom;
+    struct amount amount; /* for blocks, their count and nanoseconds */
 };
+
+/* Tells whether a sample counts, and may set its row's reason and symptom. */
+typedef bool sample_classifier(const struct profile *profile, const struct thread *thread,
+                               size_t index, struct call_site_row *row);
+
+/* The samples that have JavaScript on the stack and that count. Largest first. */
+GArray *call_sites_of_samples(const struct profile *profile, sample_classifier *classify,
+                              enum summary_order order);
 
 /* The samples that are charged to the runtime's own JavaScript. Largest first. */
 GArray *call_sites_of_runtime_samples(const struct profile *profile, enum summary_order order);

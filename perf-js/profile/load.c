@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "code/machine.h"
 #include "perfdata/own_recording.h"
+#include "profile/history.h"
+#include "profile/locations.h"
 #include "profile/thread_table.h"
 #include "unwind/unwinder.h"
 
@@ -29,6 +31,7 @@ struct loader {
     struct unwinder *unwinder;
     struct stack_builder *stacks;
     struct thread_table *threads;
+    struct history *history;
     struct chain chain;
 
     GPtrArray *images;         /* of struct sampled_image, in the order first sampled */
@@ -245,6 +248,36 @@ static void finish_threads(const struct loader *loader)
     g_ptr_array_set_size(profile->threads, (gint)kept);
 }
 
+static bool logs_have_deopts(const struct loader *loader)
+{
+    bool has_log = false;
+
+    for (guint i = 0; i < loader->images->len; i++) {
+        const struct sampled_image *sampled = g_ptr_array_index(loader->images, i);
+        const struct runtime *runtime = image_runtime(sampled->image);
+
+        if (runtime && runtime->lacks_deopts)
+            return false;
+        has_log |= runtime != NULL;
+    }
+    return has_log;
+}
+
+/* The last things that need the machine. */
+static void add_details(const struct loader *loader, const struct load_options *options)
+{
+    struct profile *profile = loader->profile;
+
+    machine_advance(loader->machine, loader->last_time);
+    history_add_to_profile(loader->history, profile, loader->filter, loader->window);
+    profile->has_deopts = logs_have_deopts(loader);
+    if (options->wants_details)
+        profile_add_listings(profile);
+
+    for (guint i = 0; i < profile->functions->len; i++)
+        ((struct function *)g_ptr_array_index(profile->functions, i))->origin = NULL;
+}
+
 /* An engine runs a little before the agent attaches, so this can only be told at the end. */
 static void warn_of_missing_agent(const struct loader *loader)
 {
@@ -326,6 +359,9 @@ static bool read_events(struct loader *loader, const struct load_options *option
     loader->machine = machine_new(&search, loader->profile->warnings);
     machine_set_origin(loader->machine, perfdata_info(loader->data)->kernel_release,
                        recording_time(options->path));
+    loader->history = history_new(options->wants_details);
+    machine_set_observer(loader->machine,
+                         (struct change_observer){history_observe, loader->history});
     loader->sites = site_table_new();
     loader->unwinder = unwinder_new(loader->sites);
     loader->stacks = stack_builder_new(loader->profile, loader->sites);
@@ -343,6 +379,7 @@ static bool read_events(struct loader *loader, const struct load_options *option
         apply_event(loader, &event);
     measure_interval(loader);
     finish_threads(loader);
+    add_details(loader, options);
     warn_of_missing_agent(loader);
     if (!loader->sample_count)
         warn_of_no_samples(loader);
@@ -350,6 +387,7 @@ static bool read_events(struct loader *loader, const struct load_options *option
     g_free(loader->chain.entries);
     g_hash_table_unref(loader->images_by_key);
     g_ptr_array_unref(loader->images);
+    history_free(loader->history);
     thread_table_free(loader->threads);
     stack_builder_free(loader->stacks);
     unwinder_free(loader->unwinder);

@@ -85,17 +85,34 @@ uint32_t profile_intern_frame(struct profile *profile, const struct frame *frame
     return intern(profile->frame_numbers, profile->frames, frame, sizeof *frame);
 }
 
+uint32_t profile_find_function(const struct profile *profile, const struct function *function)
+{
+    gpointer number = number_key(NO_FUNCTION);
+
+    g_hash_table_lookup_extended(profile->function_numbers, function, NULL, &number);
+    return GPOINTER_TO_UINT(number);
+}
+
 uint32_t profile_intern_plain_frame(struct profile *profile, const struct function *function)
 {
     struct frame frame = {
         .function = profile_intern_function(profile, function),
         .inlined_into = NO_FUNCTION,
         .tier = function->tier,
+        .url = function->url,
         .offset = NO_BYTECODE,
         .end_offset = NO_BYTECODE,
     };
 
     return profile_intern_frame(profile, &frame);
+}
+
+static void free_function(gpointer data)
+{
+    struct function *function = data;
+
+    g_clear_pointer(&function->listing, g_array_unref);
+    g_free(function);
 }
 
 static void free_thread(gpointer data)
@@ -133,10 +150,12 @@ struct profile *profile_new(void)
 {
     struct profile *profile = g_new0(struct profile, 1);
 
-    profile->functions = g_ptr_array_new_with_free_func(g_free);
+    profile->functions = g_ptr_array_new_with_free_func(free_function);
     profile->frames = g_ptr_array_new_with_free_func(g_free);
     profile->threads = g_ptr_array_new_with_free_func(free_thread);
     profile->events = g_array_new(FALSE, TRUE, sizeof(struct event_count));
+    profile->milestones = g_array_new(FALSE, FALSE, sizeof(struct milestone));
+    profile->collections = g_array_new(FALSE, FALSE, sizeof(struct collection));
     profile->warnings = warnings_new();
     profile->function_numbers = g_hash_table_new(hash_function, functions_are_equal);
     profile->frame_numbers = g_hash_table_new(hash_frame, frames_are_equal);
@@ -165,6 +184,8 @@ void profile_free(struct profile *profile)
     g_hash_table_unref(profile->frame_numbers);
     g_hash_table_unref(profile->function_numbers);
     warnings_free(profile->warnings);
+    g_array_unref(profile->collections);
+    g_array_unref(profile->milestones);
     g_array_unref(profile->events);
     g_ptr_array_unref(profile->threads);
     g_ptr_array_unref(profile->frames);
@@ -175,4 +196,11 @@ void profile_free(struct profile *profile)
 const char *function_name(const struct function *function)
 {
     return *function->name ? function->name : "(anonymous)";
+}
+
+const char *frame_inlined_into(const struct profile *profile, const struct frame *frame)
+{
+    if (frame->inlined_into == NO_FUNCTION)
+        return NULL;
+    return function_name(profile_function(profile, frame->inlined_into));
 }

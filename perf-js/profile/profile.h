@@ -36,16 +36,25 @@ struct function {
     uint64_t script_key;
     bool is_runtime; /* JavaScript that is part of the runtime */
 
+    /* Frames, one for each instruction of its bytecode. NULL unless details were asked for. */
+    GArray *listing;
+
+    /* What the engine said of it. Only while the profile is being loaded. */
+    const struct js_function *origin;
+
     /* For all but FUNCTION_JS. */
     enum tier tier;
     enum code_role role;
     enum activity activity;
+    enum trait trait;
 };
 
 struct frame {
     uint32_t function;
     uint32_t inlined_into; /* the function whose code holds it, or NO_FUNCTION */
     enum tier tier;
+
+    const char *url; /* its function's, unless a bundler has moved code between files */
 
     /* As in struct js_location. */
     struct source_position position;
@@ -83,6 +92,28 @@ struct thread {
     uint64_t blocked_ns;
 };
 
+/* A function was compiled, or left optimised code. */
+struct milestone {
+    uint64_t time;     /* 0 if it is older than the recording */
+    uint32_t function; /* whose code it is */
+    enum tier tier;
+    uint64_t size; /* of the code */
+
+    /* For a deoptimisation; otherwise NO_FRAME and NULL. */
+    uint32_t frame; /* where it happened, which may be in an inlined function */
+    const char *deopt_kind;
+    const char *reason;
+};
+
+/* A pause for garbage collection. */
+struct collection {
+    uint64_t time;
+    uint64_t duration_ns;
+    uint32_t pid;
+    int context_index;
+    bool is_major;
+};
+
 struct event_count {
     const char *name;
     uint64_t samples;
@@ -101,6 +132,11 @@ struct profile {
     GPtrArray *frames;    /* of struct frame */
     struct trie stacks;
     GPtrArray *threads; /* of struct thread */
+
+    /* In time order within each process. Compilations only if details were asked for. */
+    GArray *milestones;
+    GArray *collections;
+    bool has_deopts; /* they were being logged */
 
     GArray *events;       /* of struct event_count: all in the file, unfiltered */
     const char *event;    /* the one that the samples are of */
@@ -128,6 +164,9 @@ void profile_free(struct profile *profile);
 /* These give the number of an equal one, which they add if need be. */
 uint32_t profile_intern_function(struct profile *profile, const struct function *function);
 uint32_t profile_intern_frame(struct profile *profile, const struct frame *frame);
+
+/* The number of an equal function, or NO_FUNCTION. */
+uint32_t profile_find_function(const struct profile *profile, const struct function *function);
 
 /* The only frame of a function that has no positions. */
 uint32_t profile_intern_plain_frame(struct profile *profile, const struct function *function);
@@ -166,3 +205,6 @@ static inline const struct sample *thread_sample(const struct thread *thread, si
 
 /* The name to show, which is never empty. */
 const char *function_name(const struct function *function);
+
+/* The name of the function that the frame is inlined into, or NULL. */
+const char *frame_inlined_into(const struct profile *profile, const struct frame *frame);

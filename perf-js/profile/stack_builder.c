@@ -1,6 +1,7 @@
 #include "profile/stack_builder.h"
 
 #include "base/text.h"
+#include "profile/locations.h"
 
 /* The frames of one site, outermost first: more than one where functions were inlined. */
 struct site_frames {
@@ -62,52 +63,20 @@ static void add_native_frame(struct stack_builder *builder, struct code *code)
         .tier = info->tier,
         .role = info->role,
         .activity = info->activity,
+        .trait = info->trait,
     };
     uint32_t frame = profile_intern_plain_frame(builder->profile, &function);
 
     g_array_append_val(builder->frames, frame);
 }
 
-static uint32_t intern_js_function(struct profile *profile, const struct js_function *source)
-{
-    struct function function = {
-        .kind = FUNCTION_JS,
-        .name = source->name,
-        .url = source->url,
-        .position = source->position,
-        .script_key = source->script_key,
-        .is_runtime = source->is_runtime,
-    };
-
-    return profile_intern_function(profile, &function);
-}
-
 static void add_js_frames(struct stack_builder *builder, const struct site *site)
 {
     const struct code_info *info = code_info(site->code);
-    uint32_t outermost = NO_FUNCTION;
 
     g_array_set_size(builder->locations, 0);
     info->engine->locate(site->code, site->offset, builder->locations);
-
-    for (guint i = builder->locations->len; i-- > 0;) {
-        const struct js_location *location =
-            &g_array_index(builder->locations, struct js_location, i);
-        struct frame frame = {
-            .function = intern_js_function(builder->profile, location->function),
-            .inlined_into = outermost,
-            .tier = info->tier,
-            .position = location->position,
-            .offset = location->offset,
-            .end_offset = location->end_offset,
-            .opcode = location->opcode,
-        };
-        uint32_t number = profile_intern_frame(builder->profile, &frame);
-
-        g_array_append_val(builder->frames, number);
-        if (outermost == NO_FUNCTION)
-            outermost = frame.function;
-    }
+    profile_intern_locations(builder->profile, builder->locations, info->tier, builder->frames);
 }
 
 static struct site_frames *frames_of(struct stack_builder *builder, const struct site *site)

@@ -88,6 +88,8 @@ static void count_sample(struct tally *tally, const struct sample *sample)
         const struct frame *frame = profile_frame(tally->profile, verdict.charged_frame);
 
         add_self(tally, frame->function, frame->tier, amount);
+        if (tier_runs_functions(verdict.tier) || verdict.tier == TIER_BUILTIN)
+            amount_add(&tally->functions[frame->function].generated, amount);
         amount_add(&tally->frames[verdict.charged_frame], amount);
     }
 

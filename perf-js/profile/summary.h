@@ -11,8 +11,9 @@ struct amount {
 
 struct function_row {
     const struct function *function;
-    struct amount self;  /* JavaScript: charged to it. Native code: it was the innermost frame. */
-    struct amount total; /* it was on the stack */
+    struct amount self; /* JavaScript: charged to it. Native code: it was the innermost frame. */
+    struct amount generated; /* of `self`: what was not in native code */
+    struct amount total;     /* it was on the stack */
     struct amount
         tiers[TIER_COUNT]; /* of `self`: by its frame's tier, or for native code the sample's */
 };
@@ -59,4 +60,10 @@ static inline void amount_add(struct amount *sum, struct amount more)
 {
     sum->samples += more.samples;
     sum->weight += more.weight;
+}
+
+/* A part's share of the whole by weight. */
+static inline double percentage(struct amount part, struct amount whole)
+{
+    return whole.weight ? 100.0 * (double)part.weight / (double)whole.weight : 0;
 }

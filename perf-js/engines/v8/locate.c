@@ -180,6 +180,20 @@ static bool locate_inlined(struct code *code, struct v8_position *position, GArr
     return true;
 }
 
+static void locate_position(struct code *code, struct v8_position position, GArray *locations)
+{
+    const struct code_info *info = code_info(code);
+    guint first = locations->len;
+
+    if (locate_inlined(code, &position, locations)) {
+        append(locations,
+               at_position(&info->function, code->bytecode, position.script_offset, info->tier));
+    } else {
+        g_array_set_size(locations, first);
+        append(locations, without_bytecode(&info->function, REMARK_UNKNOWN));
+    }
+}
+
 static void locate_optimized(struct code *code, int64_t offset, GArray *locations)
 {
     struct code_info *info = code_info(code);
@@ -205,17 +219,11 @@ static void locate_optimized(struct code *code, int64_t offset, GArray *location
     bool is_out_of_line =
         info->tier == TIER_MAGLEV &&
         entry == &g_array_index(positions, struct v8_position, positions->len - 1);
-    struct v8_position position = *entry;
-    guint first = locations->len;
 
-    if (is_out_of_line || !locate_inlined(code, &position, locations)) {
-        g_array_set_size(locations, first);
+    if (is_out_of_line)
         append(locations, without_bytecode(&info->function, REMARK_UNKNOWN));
-        return;
-    }
-
-    append(locations,
-           at_position(&info->function, code->bytecode, position.script_offset, info->tier));
+    else
+        locate_position(code, *entry, locations);
 }
 
 /*
@@ -255,4 +263,19 @@ void v8_locate(struct code *code, int64_t offset, GArray *locations)
                at_bytecode(function, code->bytecode, sparkplug_bytecode_offset(code, offset)));
     else
         append(locations, without_bytecode(function, REMARK_NO_TABLE));
+}
+
+void v8_locate_deopt(struct code *code, uint64_t position, GArray *locations)
+{
+    locate_position(code, v8_position_unpack(position), locations);
+}
+
+void v8_list_bytecode(struct code *bytecode, GArray *locations)
+{
+    const GArray *instructions = v8_bytecode_of(bytecode)->instructions;
+
+    for (guint i = 0; i < instructions->len; i++)
+        append(locations,
+               at_bytecode(&code_info(bytecode)->function, bytecode,
+                           g_array_index(instructions, struct v8_instruction, i).offset));
 }

@@ -4,3 +4,5 @@
 #include "engines/engine.h"
 
 void v8_locate(struct code *code, int64_t offset, GArray *locations);
+void v8_locate_deopt(struct code *code, uint64_t position, GArray *locations);
+void v8_list_bytecode(struct code *bytecode, GArray *locations);

@@ -142,6 +142,8 @@ static void parse_function(const struct code *code, struct bytes text, struct js
         parse_without_script(text, function);
     }
 
+    function->script = code->script;
+    function->bytecode = code->bytecode;
     function->is_runtime = is_runtime_url(function->url);
 }
 
@@ -154,6 +156,8 @@ static void describe_bytecode(struct code *code, struct bytes name, struct code_
     parse_function(code, name, &info->function);
     if (!is_named)
         info->function.name = string_intern("(unnamed)");
+
+    info->function.bytecode = code;
 
     struct source_position start = script_position(code->script, v8_function_start(code));
     if (start.line)
@@ -230,6 +234,7 @@ static bool describe_stub(struct bytes name, struct code_info *info)
         g_autofree char *label = g_strconcat("RegExp: ", text_intern(name), NULL);
 
         info->tier = TIER_REGEXP;
+        info->trait = TRAIT_REGEXP;
         info->name = string_intern(label);
     } else if (text_take_prefix(&name, "Stub:") || text_take_prefix(&name, "Handler:")) {
         info->tier = TIER_BUILTIN;

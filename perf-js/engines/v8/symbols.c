@@ -68,6 +68,31 @@ static const struct {
     {"CallApiGetter", ROLE_NATIVE_CALL, ACTIVITY_HOST},
 };
 
+/* By any part of the name of a builtin, or of a function in V8's namespace. The first fit counts.
+ */
+static const struct {
+    const char *part;
+    enum trait trait;
+} traits[] = {
+    {"IC_Megamorphic", TRAIT_MEGAMORPHIC},
+    {"ICTrampoline_Megamorphic", TRAIT_MEGAMORPHIC},
+    {"NameDictionary", TRAIT_DICTIONARY},
+    {"DeleteProperty", TRAIT_DICTIONARY},
+    {"Keyed", TRAIT_NONE},
+    {"IC_Miss", TRAIT_NONE},
+    {"LoadIC", TRAIT_PROPERTY_CACHE},
+    {"IrregexpInterpreter::", TRAIT_REGEXP},
+};
+
+static enum trait trait_of(struct bytes name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(traits) && name.size; i++) {
+        if (memmem(name.data, name.size, traits[i].part, strlen(traits[i].part)))
+            return traits[i].trait;
+    }
+    return TRAIT_NONE;
+}
+
 /* The opcode in a handler's name, which may also give the width of its operands. */
 static const char *handled_opcode(struct bytes name)
 {
@@ -84,6 +109,7 @@ static void describe_builtin(struct bytes name, bool is_handler, struct code_inf
 
     info->role = ROLE_STUB;
     info->tier = TIER_BUILTIN;
+    info->trait = trait_of(name);
 
     if (text_take_suffix(&opcode, "Handler") || is_handler) {
         info->role = ROLE_HANDLER;
@@ -129,6 +155,7 @@ bool v8_describe_symbol(struct bytes name, struct code_info *info)
     if (!text_take_prefix(&name, V8_NAMESPACE))
         return false;
 
+    info->trait = trait_of(name);
     info->calls_javascript = text_take_prefix(&name, "Execution::");
 
     for (size_t i = 0; i < G_N_ELEMENTS(activities) && !info->activity; i++) {

@@ -14,7 +14,7 @@ static void add_call_site_columns(struct table *table)
 static void add_call_site(struct table *table, const struct call_site_row *row)
 {
     table_add_cell(table, "%s", function_name(row->function));
-    add_source(table, row->function->url, row->position);
+    add_source(table, row->url, row->position);
 
     if (row->callee)
         table_add_cell(table, "%s (%s)", function_name(row->callee), row->callee->url);

@@ -54,16 +54,14 @@ void section_bytecodes(const struct report *report)
 
     for (guint i = 0; i < row_count(report, rows->len); i++) {
         const struct bytecode_row *row = &g_array_index(rows, struct bytecode_row, i);
-        uint32_t outer = row->frame->inlined_into;
+        const char *outer = frame_inlined_into(report->profile, row->frame);
 
         add_amount(table, report, row->self);
         table_add_cell(table, "%s", function_name(row->function));
         table_add_cell(table, "%s", tier_name(row->frame->tier));
         add_bytecode(table, row->frame);
-        add_source(table, row->function->url, row->frame->position);
-        table_add_cell(
-            table, "%s",
-            outer == NO_FUNCTION ? "" : function_name(profile_function(report->profile, outer)));
+        add_source(table, row->frame->url, row->frame->position);
+        table_add_cell(table, "%s", outer ? outer : "");
     }
     finish_section(report, "Hottest bytecodes", table);
 }

@@ -17,9 +17,19 @@ static void write_sections(section_writer *const *sections, const struct profile
 void write_text(const struct profile *profile, const struct output_options *options, FILE *out)
 {
     static section_writer *const sections[] = {
-        section_heading,   section_quality,   section_tiers,  section_states,
-        section_functions, section_bytecodes, section_native, section_runtime_calls,
-        section_off_cpu,   section_threads,   NULL,
+        section_heading,
+        section_quality,
+        section_tiers,
+        section_states,
+        section_functions,
+        section_bytecodes,
+        section_native,
+        section_runtime_calls,
+        section_off_cpu,
+        section_threads,
+        section_deopts,
+        section_findings,
+        NULL,
     };
 
     write_sections(sections, profile, options, out);
@@ -29,7 +39,8 @@ void write_brief_text(const struct profile *profile, const struct output_options
                       FILE *out)
 {
     static section_writer *const sections[] = {
-        section_heading, section_quality, section_tiers, section_functions, section_off_cpu, NULL,
+        section_heading, section_quality,  section_tiers, section_functions,
+        section_off_cpu, section_findings, NULL,
     };
 
     write_sections(sections, profile, options, out);

@@ -24,6 +24,8 @@ void section_native(const struct report *report);
 void section_runtime_calls(const struct report *report);
 void section_off_cpu(const struct report *report);
 void section_threads(const struct report *report);
+void section_deopts(const struct report *report);
+void section_findings(const struct report *report);
 
 /* How many of the available rows to show. */
 guint row_count(const struct report *report, guint available);

@@ -1,0 +1,204 @@
+#include "profile/findings.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "profile/call_sites.h"
+#include "profile/deopts.h"
+#include "profile/symptoms.h"
+
+#include <inttypes.h>
+
+#define MAX_FINDINGS 10
+
+/* Less than this is noise, or too little to be worth anyone's time. */
+#define LEAST_SAMPLES 8
+#define LEAST_TIME (25 * NANOSECONDS_PER_MILLISECOND)
+
+/* A few are normal while a function's types settle. */
+#define LEAST_COSTLY_DEOPTS 5
+#define LEAST_DEOPTS 10
+#define LEAST_DEOPT_PERCENTAGE 1
+
+#define LEAST_COLLECTOR_PERCENTAGE 4
+#define LEAST_UNOPTIMIZED_PERCENTAGE 10
+#define LEAST_UNOPTIMIZED_TIME (200 * NANOSECONDS_PER_MILLISECOND)
+
+/* Findings about one line. */
+static const struct line_rule {
+    const char *kind;
+    double least_percentage;
+    uint64_t least_time;
+    const char *explanation;
+} line_rules[SYMPTOM_COUNT] = {
+    [SYMPTOM_MEGAMORPHIC] = {"megamorphic", 3, LEAST_TIME,
+                             "This property access sees too many object shapes or keys for the "
+                             "engine to specialise it (it is megamorphic)."},
+    [SYMPTOM_DICTIONARY] =
+        {"dictionary", 3, LEAST_TIME,
+         "This property access is on objects in dictionary mode, as after delete "
+         "or with very many keys, so each one is a hash lookup."},
+    [SYMPTOM_COLLECTION] = {"allocation", 1.5, LEAST_TIME,
+                            "Allocations here triggered this much garbage collection."},
+    [SYMPTOM_REGEXP] = {"regexp", 3, LEAST_TIME,
+                        "A regular expression takes this long here, perhaps by backtracking."},
+    [SYMPTOM_SYNCHRONOUS] = {"synchronous", 3, LEAST_TIME,
+                             "Synchronous native work holds up the main thread's event loop here."},
+    [SYMPTOM_COMPILING] = {"compilation", 10, 8 * LEAST_TIME,
+                           "Code that is loaded or evaluated here takes this long to parse and "
+                           "compile."},
+};
+
+struct search {
+    const struct profile *profile;
+    const struct summary *summary;
+    GArray *findings;
+};
+
+static bool is_costly(const struct search *search, struct amount cost, double least_percentage,
+                      uint64_t least_time)
+{
+    return cost.samples >= LEAST_SAMPLES &&
+           (!search->profile->weight_is_time || cost.weight >= least_time) &&
+           percentage(cost, search->summary->all) >= least_percentage;
+}
+
+static const char *with_detail(const char *sentence, const char *detail)
+{
+    if (!detail)
+        return string_intern(sentence);
+
+    g_autofree char *text =
+        g_strdup_printf("%.*s: %s.", (int)strlen(sentence) - 1, sentence, detail);
+    return string_intern(text);
+}
+
+static void find_costly_lines(struct search *search)
+{
+    g_autoptr(GArray) rows = call_sites_of_symptoms(search->profile);
+    bool collects_much =
+        is_costly(search, search->summary->states[STATE_GC], LEAST_COLLECTOR_PERCENTAGE, 0);
+
+    for (guint i = 0; i < rows->len; i++) {
+        const struct call_site_row *row = &g_array_index(rows, struct call_site_row, i);
+        const struct line_rule *rule = &line_rules[row->symptom];
+
+        if (row->function->is_runtime || (row->symptom == SYMPTOM_COLLECTION && !collects_much) ||
+            !is_costly(search, row->amount, rule->least_percentage, rule->least_time))
+            continue;
+
+        const char *callee = row->callee ? function_name(row->callee) : NULL;
+        struct finding finding = {
+            .kind = rule->kind,
+            .cost = row->amount,
+            .function = row->function,
+            .url = row->url,
+            .position = row->position,
+            .explanation = with_detail(rule->explanation, row->reason ? row->reason : callee),
+        };
+        g_array_append_val(search->findings, finding);
+    }
+}
+
+struct deopt_sum {
+    uint64_t count;
+    const struct deopt_row *commonest;
+};
+
+static struct amount unoptimized_amount(const struct function_row *row)
+{
+    struct amount amount = {0};
+
+    for (enum tier tier = 0; tier_runs_functions(tier); tier++) {
+        if (tier_awaits_optimization(tier))
+            amount_add(&amount, row->tiers[tier]);
+    }
+    return amount;
+}
+
+static void add_deopt_loop(struct search *search, const struct function_row *row,
+                           const struct deopt_sum *sum)
+{
+    const struct milestone *deopt = sum->commonest->first;
+    const struct frame *frame = profile_frame(search->profile, deopt->frame);
+    g_autofree char *text = g_strdup_printf("It was deoptimised %" PRIu64 " times, %" PRIu64
+                                            " of them here (%s), and ran this long "
+                                            "unoptimised.",
+                                            sum->count, sum->commonest->count, deopt->reason);
+    struct finding finding = {
+        .kind = "deopt-loop",
+        .cost = unoptimized_amount(row),
+        .function = row->function,
+        .url = frame->position.line ? frame->url : row->function->url,
+        .position = frame->position.line ? frame->position : row->function->position,
+        .explanation = string_intern(text),
+    };
+
+    if (sum->count >= LEAST_DEOPTS || is_costly(search, finding.cost, LEAST_DEOPT_PERCENTAGE, 0))
+        g_array_append_val(search->findings, finding);
+}
+
+/* Time in native callees would be the same in any tier, so only the function's own counts. */
+static void add_if_never_optimized(struct search *search, const struct function_row *row)
+{
+    struct finding finding = {
+        .kind = "unoptimized",
+        .cost = row->generated,
+        .function = row->function,
+        .url = row->function->url,
+        .position = row->function->position,
+        .explanation = string_intern("This hot function never ran in an optimising tier: it may be "
+                                     "too large, or be created anew for each use."),
+    };
+
+    if (unoptimized_amount(row).samples == row->self.samples &&
+        is_costly(search, row->generated, LEAST_UNOPTIMIZED_PERCENTAGE, LEAST_UNOPTIMIZED_TIME))
+        g_array_append_val(search->findings, finding);
+}
+
+static void find_slow_functions(struct search *search)
+{
+    g_autoptr(GArray) deopts = deopt_rows(search->profile);
+    g_autoptr(GHashTable) sums = number_table_new(g_free);
+
+    for (guint i = 0; i < deopts->len; i++) {
+        const struct deopt_row *row = &g_array_index(deopts, struct deopt_row, i);
+        gpointer function = (gpointer)profile_function(search->profile, row->first->function);
+        struct deopt_sum *sum = g_hash_table_lookup(sums, function);
+
+        if (!sum) {
+            sum = g_memdup2(&(struct deopt_sum){.commonest = row}, sizeof *sum);
+            g_hash_table_insert(sums, function, sum);
+        }
+        sum->count += row->count;
+    }
+
+    for (guint i = 0; i < search->summary->functions->len; i++) {
+        const struct function_row *row =
+            &g_array_index(search->summary->functions, struct function_row, i);
+        const struct deopt_sum *sum = g_hash_table_lookup(sums, row->function);
+
+        if (row->function->is_runtime)
+            continue;
+        if (sum && sum->count >= LEAST_COSTLY_DEOPTS)
+            add_deopt_loop(search, row, sum);
+        else if (!sum)
+            add_if_never_optimized(search, row);
+    }
+}
+
+static int compare_findings(gconstpointer left, gconstpointer right)
+{
+    return compare_amounts(((const struct finding *)left)->cost,
+                           ((const struct finding *)right)->cost,
+                           &(enum summary_order){ORDER_BY_WEIGHT});
+}
+
+GArray *findings_of(const struct profile *profile, const struct summary *summary)
+{
+    struct search search = {profile, summary, g_array_new(FALSE, FALSE, sizeof(struct finding))};
+
+    find_costly_lines(&search);
+    find_slow_functions(&search);
+    g_array_sort(search.findings, compare_findings);
+    return g_array_set_size(search.findings, MIN(search.findings->len, MAX_FINDINGS));
+}
