@@ -7,6 +7,9 @@
 #include <inttypes.h>
 
 #define START_TOLERANCE NANOSECONDS_PER_SECOND
+/* The specification says 2, for the same layout that perf calls 1. */
+#define NEWEST_VERSION 2
+
 #define SAME_FILE_AS_BEFORE "\xff"
 
 struct jitdump {
@@ -143,6 +146,10 @@ static bool read_header(struct jitdump *dump, bool *has_monotonic_times, GError 
         return fail(error, "%s is from a big-endian machine", dump->file.path);
     if (header.magic != JITDUMP_MAGIC || header.size < sizeof header)
         return fail(error, "%s is not a jitdump", dump->file.path);
+
+    if (header.version > NEWEST_VERSION)
+        return fail(error, "%s has jitdump version %u, which perf-js does not know",
+                    dump->file.path, header.version);
 
     dump->offset = header.size;
     *has_monotonic_times = !(header.flags & JITDUMP_FLAG_ARCH_TIMESTAMP);

@@ -1,12 +1,12 @@
 #include "profile/load.h"
 
 #include "base/file_time.h"
-#include "base/hash.h"
 #include "base/text.h"
 #include "code/machine.h"
 #include "perfdata/own_recording.h"
 #include "profile/history.h"
 #include "profile/locations.h"
+#include "profile/sampled_images.h"
 #include "profile/thread_table.h"
 #include "unwind/unwinder.h"
 
@@ -14,11 +14,6 @@
 #include <unistd.h>
 
 #define OWN_ARCHITECTURE "x86_64"
-
-struct sampled_image {
-    const struct image *image;
-    unsigned sightings;
-};
 
 struct loader {
     const struct filter *filter;
@@ -34,9 +29,8 @@ struct loader {
     struct history *history;
     struct chain chain;
 
-    GPtrArray *images;         /* of struct sampled_image, in the order first sampled */
-    GHashTable *images_by_key; /* the same, by image */
-    bool is_unwound;           /* the recorder was ours */
+    struct sampled_images *images;
+    bool is_unwound; /* the recorder was ours */
     bool is_other_architecture;
     struct time_window window;
     bool has_seen_sample;
@@ -44,31 +38,6 @@ struct loader {
     uint64_t sample_count;
     uint64_t total_weight;
 };
-
-static void note_engine(struct loader *loader, struct image *image, struct thread *thread)
-{
-    const struct runtime *runtime = image_runtime(image);
-    struct sampled_image *sampled = g_hash_table_lookup(loader->images_by_key, image);
-
-    if (!sampled) {
-        sampled = g_new(struct sampled_image, 1);
-        *sampled = (struct sampled_image){.image = image};
-        g_ptr_array_add(loader->images, sampled);
-        g_hash_table_insert(loader->images_by_key, image, sampled);
-    }
-    sampled->sightings |= stack_builder_take_sightings(loader->stacks);
-
-    if (!runtime)
-        return;
-
-    if (thread->context_index < 0)
-        thread->context_index = image_isolate_index(image, thread->tid);
-    if (!loader->profile->engine && *runtime->name) {
-        g_autofree char *engine = g_strdup_printf("%s %s", runtime->name, runtime->version);
-
-        loader->profile->engine = string_intern(engine);
-    }
-}
 
 /* Our registers and frame rules mean nothing there, so the kernel's chain stands as it is. */
 static void copy_other_architectures_chain(struct chain *chain, const struct sample_event *sample)
@@ -133,7 +102,8 @@ static void add_sample(struct loader *loader, const struct event *event)
     struct live_thread *live = thread_table_use(loader->threads, event->pid, event->tid);
     uint32_t stack = build_stack(loader, image, recorded, live);
 
-    note_engine(loader, image, live->thread);
+    sampled_images_note(loader->images, image, live->thread,
+                        stack_builder_take_sightings(loader->stacks));
     if (is_block)
         schedule_add_block(&live->schedule, live->thread, stack, recorded);
     if (!is_chosen)
@@ -248,21 +218,6 @@ static void finish_threads(const struct loader *loader)
     g_ptr_array_set_size(profile->threads, (gint)kept);
 }
 
-static bool logs_have_deopts(const struct loader *loader)
-{
-    bool has_log = false;
-
-    for (guint i = 0; i < loader->images->len; i++) {
-        const struct sampled_image *sampled = g_ptr_array_index(loader->images, i);
-        const struct runtime *runtime = image_runtime(sampled->image);
-
-        if (runtime && runtime->lacks_deopts)
-            return false;
-        has_log |= runtime != NULL;
-    }
-    return has_log;
-}
-
 /* The last things that need the machine. */
 static void add_details(const struct loader *loader, const struct load_options *options)
 {
@@ -270,41 +225,12 @@ static void add_details(const struct loader *loader, const struct load_options *
 
     machine_advance(loader->machine, loader->last_time);
     history_add_to_profile(loader->history, profile, loader->filter, loader->window);
-    profile->has_deopts = logs_have_deopts(loader);
+    sampled_images_describe(loader->images, profile);
     if (options->wants_details)
         profile_add_listings(profile);
 
     for (guint i = 0; i < profile->functions->len; i++)
         ((struct function *)g_ptr_array_index(profile->functions, i))->origin = NULL;
-}
-
-/* An engine runs a little before the agent attaches, so this can only be told at the end. */
-static void warn_of_missing_agent(const struct loader *loader)
-{
-    struct warnings *warnings = loader->profile->warnings;
-
-    for (guint i = 0; i < loader->images->len; i++) {
-        const struct sampled_image *sampled = g_ptr_array_index(loader->images, i);
-        const struct image *image = sampled->image;
-        const char *foreign = image_foreign_path(image);
-
-        if (image_met_ambiguity(image))
-            warnings_add(warnings,
-                         "%s names some addresses twice, and its times cannot be related to the "
-                         "recording's, so those are reported as unknown. Preload libperfjs.so, or "
-                         "record a jitdump with -k mono",
-                         foreign);
-        if (image_log_id(image) || !(sampled->sightings & SIGHTED_ENGINE))
-            continue;
-
-        warnings_add(warnings,
-                     "process %u ran JavaScript without the agent, so %s. Start it with LD_PRELOAD "
-                     "set to the full path of libperfjs.so, or with perf-js record",
-                     image_pid(image),
-                     sampled->sightings & SIGHTED_FUNCTION
-                         ? "it has no bytecodes or inlined functions"
-                         : "its functions have no names");
-    }
 }
 
 static void warn_of_no_samples(const struct loader *loader)
@@ -329,6 +255,9 @@ static void warn_of_no_samples(const struct loader *loader)
         warnings_add(profile->warnings,
                      "%s has no samples, but %s has %" G_GUINT64_FORMAT ". Choose it with --event",
                      profile->event, busiest->name, busiest->samples);
+    else if (profile->is_from_timers)
+        warnings_add(profile->warnings, "there are no samples: the timer sampler sees only "
+                                        "JavaScript runtimes that run for some milliseconds");
 }
 
 /* When the recording was last written. A pipe does not tell. */
@@ -366,8 +295,7 @@ static bool read_events(struct loader *loader, const struct load_options *option
     loader->unwinder = unwinder_new(loader->sites);
     loader->stacks = stack_builder_new(loader->profile, loader->sites);
     loader->threads = thread_table_new(loader->profile);
-    loader->images = g_ptr_array_new_with_free_func(g_free);
-    loader->images_by_key = number_table_new(NULL);
+    loader->images = sampled_images_new();
 
     /* Until the first sample, a relative time is out of reach. */
     set_window(loader, UINT64_MAX / 2);
@@ -380,13 +308,11 @@ static bool read_events(struct loader *loader, const struct load_options *option
     measure_interval(loader);
     finish_threads(loader);
     add_details(loader, options);
-    warn_of_missing_agent(loader);
     if (!loader->sample_count)
         warn_of_no_samples(loader);
 
     g_free(loader->chain.entries);
-    g_hash_table_unref(loader->images_by_key);
-    g_ptr_array_unref(loader->images);
+    sampled_images_free(loader->images);
     history_free(loader->history);
     thread_table_free(loader->threads);
     stack_builder_free(loader->stacks);

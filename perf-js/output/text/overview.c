@@ -57,7 +57,7 @@ void section_heading(const struct report *report)
                threads == 1 ? "" : "s");
     write_other_events(report);
 
-    if (profile->is_from_timers)
+    if (profile->is_from_timers && profile->interval_ns)
         write_line(report->out,
                    "Sampler   timers, without kernel frames; the measured interval is %s",
                    interval);
