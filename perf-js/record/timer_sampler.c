@@ -213,7 +213,10 @@ static void free_sampler(struct sampler *sampler)
     sample_ring_call_recorder(timer->ring);
     pthread_join(timer->collector, NULL);
 
-    if (timer->ring->timer_errno)
+    if (timer->ring->timer_errno == EBUSY)
+        g_printerr("perf-js: some threads were not sampled, because the program took the timer "
+                   "sampler's signal\n");
+    else if (timer->ring->timer_errno)
         g_printerr("perf-js: some threads were not sampled, because they could not get a CPU "
                    "timer: %s\n",
                    g_strerror((int)timer->ring->timer_errno));
