@@ -10,6 +10,7 @@ struct input_options {
     char *times;
     int pid;
     int tid;
+    gboolean ignores_source_maps;
 };
 
 /* Initialisers for an array of GOptionEntry. */
@@ -23,7 +24,9 @@ struct input_options {
     {"tid", 0, 0, G_OPTION_ARG_INT, &(input).tid, "Keep only this thread", "TID"},                 \
     {"event", 0, 0, G_OPTION_ARG_STRING, &(input).event, "Choose one of several events", "NAME"},  \
     {"time", 0, 0, G_OPTION_ARG_STRING, &(input).times,                                            \
-     "Keep only these seconds; +N counts from the first sample", "START,END"}
+     "Keep only these seconds; +N counts from the first sample", "START,END"},                     \
+    {"no-source-maps", 0, 0, G_OPTION_ARG_NONE, &(input).ignores_source_maps,                      \
+     "Show names and positions as they are in the code that ran", NULL}
 /* clang-format on */
 
 /* Fails on wrong usage. The result points into `input`. */

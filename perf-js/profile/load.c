@@ -7,6 +7,7 @@
 #include "profile/history.h"
 #include "profile/locations.h"
 #include "profile/sampled_images.h"
+#include "profile/source_pass.h"
 #include "profile/thread_table.h"
 #include "unwind/unwinder.h"
 
@@ -228,6 +229,7 @@ static void add_details(const struct loader *loader, const struct load_options *
     sampled_images_describe(loader->images, profile);
     if (options->wants_details)
         profile_add_listings(profile);
+    profile_apply_sources(profile, options);
 
     for (guint i = 0; i < profile->functions->len; i++)
         ((struct function *)g_ptr_array_index(profile->functions, i))->origin = NULL;

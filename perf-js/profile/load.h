@@ -8,7 +8,9 @@ struct load_options {
     const char *path;    /* "-" is standard input */
     const char *jit_dir; /* may be NULL */
     struct filter filter;
-    bool wants_details; /* listings, and the history of compilations */
+    bool wants_details; /* listings, sources, and the history of compilations */
+    bool keeps_sources; /* copies the sampled scripts and their maps into FILE.jit */
+    bool ignores_source_maps;
 };
 
 struct profile *profile_load(const struct load_options *options, GError **error);

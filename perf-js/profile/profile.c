@@ -156,6 +156,7 @@ struct profile *profile_new(void)
     profile->events = g_array_new(FALSE, TRUE, sizeof(struct event_count));
     profile->milestones = g_array_new(FALSE, FALSE, sizeof(struct milestone));
     profile->collections = g_array_new(FALSE, FALSE, sizeof(struct collection));
+    profile->texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     profile->warnings = warnings_new();
     profile->function_numbers = g_hash_table_new(hash_function, functions_are_equal);
     profile->frame_numbers = g_hash_table_new(hash_frame, frames_are_equal);
@@ -183,6 +184,7 @@ void profile_free(struct profile *profile)
     trie_clear(&profile->stacks);
     g_hash_table_unref(profile->frame_numbers);
     g_hash_table_unref(profile->function_numbers);
+    g_ptr_array_unref(profile->texts);
     warnings_free(profile->warnings);
     g_array_unref(profile->collections);
     g_array_unref(profile->milestones);

@@ -39,6 +39,10 @@ struct function {
     /* Frames, one for each instruction of its bytecode. NULL unless details were asked for. */
     GArray *listing;
 
+    /* The UTF-8 text of the file at its url. Empty unless it is known and details were asked for.
+     */
+    struct bytes source;
+
     /* What the engine said of it. Only while the profile is being loaded. */
     const struct js_function *origin;
 
@@ -154,6 +158,7 @@ struct profile {
     const char *engine;  /* with its version; may be NULL */
     struct warnings *warnings;
 
+    GPtrArray *texts; /* of GBytes, which the functions' sources point into */
     GHashTable *function_numbers;
     GHashTable *frame_numbers;
 };
