@@ -40,7 +40,11 @@ void object_table_put(struct known_object object)
 {
     struct known_object *slot = slot_for(object.address);
 
-    if (slot)
+    if (!slot)
+        return;
+
+    bool holds_other_optimized = slot->id && slot->is_optimized && slot->address != object.address;
+    if (object.is_machine_code || !holds_other_optimized)
         *slot = object;
 }
 

@@ -5,6 +5,7 @@
 #include "agent/dump.h"
 #include "agent/log.h"
 #include "agent/object_table.h"
+#include "agent/spool.h"
 
 static uint32_t last_id;
 static uint32_t isolate_count;
@@ -40,8 +41,15 @@ uint32_t record_script(const struct script_description *script)
 {
     size_t ends_size = script->line_count * sizeof(uint32_t);
 
-    struct side_script *record =
-        log_begin(SIDE_SCRIPT, sizeof *record, script->name.size + ends_size);
+    struct script_source source = script->source;
+    struct span text = {source.units, source.length * source.unit_size};
+
+    /* This may log a note, so it comes before the record is begun. */
+    uint64_t spool_offset = 0;
+    bool is_spooled = text.size && spool_add(text, script->name.size > 0, &spool_offset);
+
+    struct side_script *record = log_begin(SIDE_SCRIPT, sizeof *record,
+                                           script->name.size + script->source_url.size + ends_size);
     if (!record)
         return 0;
 
@@ -50,7 +58,12 @@ uint32_t record_script(const struct script_description *script)
     record->engine_id = script->engine_id;
     record->line_offset = script->line_offset;
     record->column_offset = script->column_offset;
+    record->length = (uint32_t)source.length;
+    record->fingerprint = script_source_fingerprint(source);
+    record->spool_offset = spool_offset;
+    record->spool_unit_size = is_spooled ? (uint32_t)source.unit_size : 0;
     log_copy_blob(&record->name, script->name);
+    log_copy_blob(&record->source_url, script->source_url);
     script->copy_line_ends(log_add_blob(&record->line_ends, ends_size), script->line_ends,
                            script->line_count);
 
@@ -100,6 +113,7 @@ uint32_t record_code(const struct code_description *code)
     object_table_put((struct known_object){
         .address = (uintptr_t)code->instructions.data,
         .is_machine_code = true,
+        .is_optimized = code->kind >= SIDE_CODE_MID_TIER,
         .id = last_id,
         .fingerprint = (uint32_t)code->instructions.size,
     });
@@ -135,4 +149,23 @@ void record_gc(uint32_t isolate, enum side_gc_kind kind, uint64_t start_time)
 
     if (kind == SIDE_GC_MAJOR)
         log_plant_marker();
+}
+
+void record_deopt(uint32_t code, enum side_deopt_kind kind, uint64_t position, struct span reason)
+{
+    struct side_deopt *record = log_begin(SIDE_DEOPT, sizeof *record, reason.size);
+    if (!record)
+        return;
+
+    record->code = code;
+    record->kind = kind;
+    record->position = position;
+    log_copy_blob(&record->reason, reason);
+    log_commit();
+}
+
+void record_deopts_off(void)
+{
+    if (log_begin(SIDE_DEOPTS_OFF, sizeof(struct side_record), 0))
+        log_commit();
 }

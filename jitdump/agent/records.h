@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "agent/span.h"
+#include "format/script_source.h"
 #include "format/side_log.h"
 
 struct script_description {
@@ -15,6 +16,8 @@ struct script_description {
     int32_t line_offset;
     int32_t column_offset;
     struct span name;
+    struct span source_url;
+    struct script_source source; /* may be empty */
     /* Engines have their own number formats, so the ends are converted straight into the log. */
     size_t line_count;
     const void *line_ends;
@@ -55,3 +58,8 @@ void record_move(uint64_t from, uint64_t to, uint64_t size);
 
 /* Logs a collection that ends now. */
 void record_gc(uint32_t isolate, enum side_gc_kind kind, uint64_t start_time);
+
+void record_deopt(uint32_t code, enum side_deopt_kind kind, uint64_t position, struct span reason);
+
+/* Says that this process's deoptimisations are not being logged. */
+void record_deopts_off(void);

@@ -23,6 +23,7 @@ struct search {
 
     const char *path;
     uintptr_t bias;
+    bool is_executable; /* at `address` */
     int fd;
     Elf64_Shdr symbols;
     Elf64_Shdr names;
@@ -41,6 +42,7 @@ static int match_binary(struct dl_phdr_info *binary, size_t size, void *data)
         if (segment->p_type == PT_LOAD && offset < segment->p_memsz) {
             search->path = *binary->dlpi_name ? binary->dlpi_name : "/proc/self/exe";
             search->bias = binary->dlpi_addr;
+            search->is_executable = segment->p_flags & PF_X;
             return true;
         }
     }
@@ -83,6 +85,13 @@ static bool size_fits(const struct symtab_query *query, size_t size)
            size <= query->max_count * query->element_size && size % query->element_size == 0;
 }
 
+static bool place_fits(const struct symtab_query *query, uintptr_t address)
+{
+    uintptr_t near = (uintptr_t)query->near;
+
+    return !near || MAX(address, near) - MIN(address, near) <= query->distance;
+}
+
 static bool name_fits(const struct search *search, const struct symtab_query *query,
                       const Elf64_Sym *symbol)
 {
@@ -107,8 +116,9 @@ static void consider(struct search *search, const Elf64_Sym *symbol)
     for (size_t i = 0; i < search->query_count; i++) {
         const struct symtab_query *query = &search->queries[i];
 
-        if (!query->result->data && size_fits(query, symbol->st_size) &&
-            name_fits(search, query, symbol) && probe_readable(address, symbol->st_size)) {
+        if (!query->result->data && place_fits(query, address) &&
+            size_fits(query, symbol->st_size) && name_fits(search, query, symbol) &&
+            probe_readable(address, symbol->st_size)) {
             *query->result = (struct span){(const void *)address, symbol->st_size};
             search->missing--;
         }
@@ -119,6 +129,7 @@ static void scan(struct search *search)
 {
     Elf64_Sym *symbols = malloc(SYMBOLS_PER_READ * sizeof *symbols);
     size_t total = search->symbols.sh_size / sizeof *symbols;
+    int type = search->queries->near ? STT_FUNC : STT_OBJECT;
 
     for (size_t first = 0; symbols && first < total && search->missing; first += SYMBOLS_PER_READ) {
         size_t count = MIN(SYMBOLS_PER_READ, total - first);
@@ -128,10 +139,10 @@ static void scan(struct search *search)
 
         /* Either test alone is hard to predict, so they are made into one branch. */
         for (const Elf64_Sym *symbol = symbols; symbol < symbols + count; symbol++) {
-            bool is_data = ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT;
+            bool has_type = ELF64_ST_TYPE(symbol->st_info) == type;
             bool is_large = symbol->st_size >= search->min_size;
 
-            if (is_data & is_large)
+            if (has_type & is_large)
                 consider(search, symbol);
         }
     }
@@ -165,6 +176,13 @@ bool symtab_find(const void *address, const struct symtab_query *queries, size_t
 
     close(search.fd);
     return has_symtab;
+}
+
+bool symtab_is_executable(const void *address)
+{
+    struct search search = {.address = address};
+
+    return dl_iterate_phdr(match_binary, &search) && search.is_executable;
 }
 
 void *symtab_find_export(const char *name)

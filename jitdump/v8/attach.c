@@ -12,6 +12,7 @@
 #include "agent/log.h"
 #include "agent/probe.h"
 #include "v8/api.h"
+#include "v8/deopts.h"
 #include "v8/events.h"
 #include "v8/heap.h"
 #include "v8/layout.h"
@@ -64,6 +65,8 @@ static void start_process(void)
         log_note("Source lines, the bytecodes of compiled code, inlined functions and the names of "
                  "interpreted callers are missing, because %s.",
                  problem);
+
+    deopts_init(!problem);
 
     bool has_opcodes = opcodes_log(&internals);
     event_options = (struct event_options){

@@ -4,6 +4,7 @@
 
 #include "agent/probe.h"
 #include "agent/records.h"
+#include "v8/deopts.h"
 #include "v8/layout.h"
 
 /* CodeKind ends with the tiers, in order. */
@@ -256,9 +257,11 @@ void code_log_event(const struct v8_function *function, struct span instructions
         .instructions = instructions,
     };
 
-    if (heap_reader_is_on(&code_reader)) {
-        enum side_code_kind kind = kind_by_name(function->name);
+    enum side_code_kind kind = kind_by_name(function->name);
+    if (kind >= SIDE_CODE_MID_TIER)
+        deopts_expect();
 
+    if (heap_reader_is_on(&code_reader)) {
         tagged holder = find_holder(instructions);
         if (!holder && kind == SIDE_CODE_TRAMPOLINE)
             return;

@@ -38,6 +38,7 @@ GArray *deopt_rows(const struct profile *profile)
             continue;
 
         if (!g_hash_table_lookup_extended(numbers, deopt, NULL, &index)) {
+            index = GUINT_TO_POINTER(rows->len);
             g_hash_table_insert(numbers, deopt, index);
             g_array_append_vals(rows, &(struct deopt_row){.first = deopt}, 1);
         }

@@ -37,6 +37,8 @@ const SIDE_RECORDS = {
   ],
   9: ['moves', 'from:size to:size size:size'],
   10: ['collections', 'start:u64 isolate:u32 major:u32'],
+  11: ['deopts', 'code:u32 kind:u32 position:u64 reason:text'],
+  12: ['deoptsOff', ''],
 };
 
 const DUMP_RECORDS = {
