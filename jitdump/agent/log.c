@@ -15,6 +15,7 @@
 #include "agent/folder.h"
 #include "agent/log_file.h"
 #include "agent/prune.h"
+#include "agent/spool.h"
 
 #define MAX_BLOBS 3 /* in one record */
 #define NOTE_SIZE 512
@@ -226,6 +227,8 @@ static bool create_logs(const struct settings *settings)
     bool created = create_side_log(folder, id, settings->max_size);
     if (created)
         dump_open(folder, header, settings->max_size);
+    if (created && settings->recording)
+        spool_open(folder, id, settings->max_size);
 
     close(folder);
     return created;

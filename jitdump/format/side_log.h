@@ -126,9 +126,14 @@ struct side_script {
     uint32_t engine_id;    /* the engine's number for the script, unique in the isolate */
     int32_t line_offset;   /* added to each line, as for vm.Script */
     int32_t column_offset; /* added to each column of the first line */
-    uint32_t reserved;
+    uint32_t length;       /* of its text in UTF-16 units; 0 if the text was not read */
     struct side_blob name;
-    struct side_blob line_ends; /* uint32_t: the UTF-16 offset at which each line ends */
+    struct side_blob line_ends;  /* uint32_t: the UTF-16 offset at which each line ends */
+    struct side_blob source_url; /* from a sourceURL comment */
+    uint64_t fingerprint;        /* see script_source.h */
+    uint64_t spool_offset;
+    uint32_t spool_unit_size; /* 0 if the text is not in the spool */
+    uint32_t reserved;
 };
 
 struct side_bytecode {

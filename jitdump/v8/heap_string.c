@@ -1,5 +1,6 @@
 #include "v8/heap_string.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "v8/layout.h"
@@ -20,7 +21,6 @@ enum representation {
 /* Bounds the walk, which a wrong layout could send round in a circle. */
 #define MAX_STEPS (1U << 20)
 
-#define MAX_UTF8_PER_UNIT 3
 #define SURROGATE_MASK 0xfc00U
 #define LEAD_SURROGATE 0xd800U
 #define TRAIL_SURROGATE 0xdc00U
@@ -38,24 +38,36 @@ static size_t string_length(const struct heap_reader *reader, tagged string)
     return heap_field32(reader, string, v8_layout.string.length);
 }
 
-static bool copy_flat(const struct heap_reader *reader, struct piece piece, int type,
-                      uintptr_t chars)
+static bool is_string(int type)
+{
+    return type >= 0 && type < v8_layout.type.first_non_string;
+}
+
+/* The units of a piece of a sequential or external string; none if they cannot be read. */
+static struct script_source flat_units(const struct heap_reader *reader, struct piece piece,
+                                       int type)
 {
     size_t width = type & ONE_BYTE_BIT ? 1 : 2;
+    uintptr_t chars = 0;
 
-    const uint8_t *bytes =
-        heap_memory(reader, chars + piece.start * width, piece.length * width).data;
-    if (!chars || !bytes)
-        return false;
+    /* An external string caches the address of its characters after that of their C++ owner. */
+    if ((type & REPRESENTATION_MASK) == SEQUENTIAL)
+        chars = piece.string - HEAP_OBJECT_TAG + (uintptr_t)v8_layout.string.chars;
+    else if ((type & REPRESENTATION_MASK) == EXTERNAL && !(type & UNCACHED_EXTERNAL_BIT))
+        chars = heap_field(reader, piece.string, v8_layout.string.resource + (int)sizeof(void *));
 
-    if (width == 2) {
-        memcpy(piece.units, bytes, piece.length * width);
-        return true;
-    }
+    const void *units =
+        chars ? heap_memory(reader, chars + piece.start * width, piece.length * width).data : NULL;
+    return (struct script_source){units, units ? piece.length : 0, width};
+}
 
-    for (size_t i = 0; i < piece.length; i++)
-        piece.units[i] = bytes[i];
-    return true;
+static bool copy_flat(const struct heap_reader *reader, struct piece piece, int type)
+{
+    struct script_source flat = flat_units(reader, piece, type);
+
+    for (size_t i = 0; i < flat.length; i++)
+        piece.units[i] = script_source_unit(flat, i);
+    return flat.length == piece.length;
 }
 
 /* Leaves the longer half in `piece` and returns the shorter one, which may be empty. */
@@ -84,20 +96,14 @@ static bool copy_units(const struct heap_reader *reader, struct piece piece, uns
         tagged string = piece.string;
         int type = heap_type(reader, string);
 
-        if (++*steps > MAX_STEPS || type < 0 || type >= v8_layout.type.first_non_string ||
+        if (++*steps > MAX_STEPS || !is_string(type) ||
             piece.start + piece.length > string_length(reader, string))
             return false;
 
         switch (type & REPRESENTATION_MASK) {
         case SEQUENTIAL:
-            return copy_flat(reader, piece, type,
-                             string - HEAP_OBJECT_TAG + (uintptr_t)v8_layout.string.chars);
         case EXTERNAL:
-            /* The address of the characters is cached after that of their C++ owner. */
-            return !(type & UNCACHED_EXTERNAL_BIT) &&
-                   copy_flat(
-                       reader, piece, type,
-                       heap_field(reader, string, v8_layout.string.resource + (int)sizeof(void *)));
+            return copy_flat(reader, piece, type);
         case CONS:
             if (!copy_units(reader, split_cons(reader, &piece), steps))
                 return false;
@@ -148,20 +154,38 @@ static size_t encode_utf8(const uint16_t *units, size_t length, uint8_t *out)
     return size;
 }
 
-bool heap_string(const struct heap_reader *reader, tagged string, struct span *text)
+struct span heap_string(const struct heap_reader *reader, tagged string,
+                        struct string_buffer *buffer)
 {
     static uint16_t units[HEAP_STRING_MAX_LENGTH];
-    static uint8_t utf8[HEAP_STRING_MAX_LENGTH * MAX_UTF8_PER_UNIT];
 
-    int type = heap_type(reader, string);
-    if (type < 0 || type >= v8_layout.type.first_non_string)
-        return false;
+    if (!is_string(heap_type(reader, string)))
+        return (struct span){0};
 
     size_t length = MIN(string_length(reader, string), HEAP_STRING_MAX_LENGTH);
     unsigned steps = 0;
     if (!copy_units(reader, (struct piece){string, 0, length, units}, &steps))
-        return false;
+        return (struct span){0};
 
-    *text = (struct span){utf8, encode_utf8(units, length, utf8)};
-    return true;
+    return (struct span){buffer->bytes, encode_utf8(units, length, buffer->bytes)};
+}
+
+struct script_source heap_string_units(const struct heap_reader *reader, tagged string,
+                                       uint16_t **copy)
+{
+    int type = heap_type(reader, string);
+    struct piece whole = {string, 0, is_string(type) ? string_length(reader, string) : 0, NULL};
+    if (!whole.length)
+        return (struct script_source){0};
+
+    struct script_source flat = flat_units(reader, whole, type);
+    if (flat.length)
+        return flat;
+
+    unsigned steps = 0;
+    *copy = whole.units = malloc(whole.length * sizeof **copy);
+    if (!*copy || !copy_units(reader, whole, &steps))
+        return (struct script_source){0};
+
+    return (struct script_source){*copy, whole.length, sizeof **copy};
 }

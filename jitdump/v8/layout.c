@@ -80,6 +80,7 @@ static const struct constant {
     CONSTANT(function.script, OVERRIDE,
              "class_SharedFunctionInfo__script_or_debug_info__HeapObject"),
     CONSTANT(function.script, OVERRIDE, "class_SharedFunctionInfo__script__Tagged_HeapObject_"),
+    CONSTANT(script.source, REQUIRED, "class_Script__source__Object"),
     CONSTANT(script.name, REQUIRED, "class_Script__name__Object"),
     CONSTANT(script.line_ends, REQUIRED, "class_Script__line_ends__Object"),
     CONSTANT(string.length, REQUIRED, "class_String__length__int32_t"),

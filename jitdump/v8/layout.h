@@ -47,7 +47,7 @@ struct v8_layout {
     } function;
 
     struct {
-        int name, line_ends;
+        int source, name, line_ends;
     } script;
 
     struct {

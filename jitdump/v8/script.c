@@ -1,5 +1,7 @@
 #include "v8/script.h"
 
+#include <stdlib.h>
+
 #include "agent/records.h"
 #include "agent/script_table.h"
 #include "v8/heap_string.h"
@@ -9,12 +11,16 @@
 #define LINE_OFFSET_AFTER_NAME 8
 #define COLUMN_OFFSET_AFTER_NAME 16
 #define ID_AFTER_LINE_ENDS 8
+#define FIRST_FLAGS_AFTER_LINE_ENDS 40
+#define LAST_FLAGS_AFTER_LINE_ENDS 56
+
+#define RUNTIME_SCRIPT_PREFIX "node:"
 
 /* Up to V8 11, a function that the debugger or coverage has touched reaches its script here. */
 #define DEBUG_INFO_SCRIPT_OFFSET 24
 
 static struct heap_reader script_reader = {.table = "Scripts and source lines"};
-static struct heap_reader name_reader = {.table = "Script names"};
+static struct heap_reader string_reader = {.table = "Script names and text"};
 
 static void copy_line_ends(uint32_t *to, const void *line_ends, size_t count)
 {
@@ -36,7 +42,7 @@ static tagged find_script(const struct heap_reader *reader, tagged function)
     return heap_type(reader, script) == v8_layout.type.script ? script : 0;
 }
 
-/* Reads all but the name. */
+/* Reads all but the strings. */
 static bool describe(const struct heap_reader *reader, tagged script,
                      struct script_description *description)
 {
@@ -59,13 +65,41 @@ static bool describe(const struct heap_reader *reader, tagged script,
     return description->line_count == 0 || is_smi(ends[0]);
 }
 
-/* A name may be any value, and strings have many forms, so these reads never become trusted. */
-static struct span read_name(tagged script)
+/* The sourceURL follows the flags, which are the only small integer in that part of a script. */
+static tagged find_source_url(const struct heap_reader *reader, tagged script)
 {
-    struct span name = {0};
+    for (int offset = FIRST_FLAGS_AFTER_LINE_ENDS; offset <= LAST_FLAGS_AFTER_LINE_ENDS;
+         offset += (int)sizeof(tagged)) {
+        int flags = v8_layout.script.line_ends + offset;
 
-    heap_string(&name_reader, heap_field(&name_reader, script, v8_layout.script.name), &name);
-    return name;
+        if (is_smi(heap_field(reader, script, flags)))
+            return heap_field(reader, script, flags + (int)sizeof(tagged));
+    }
+
+    return 0;
+}
+
+/* These may be any value, and strings have many forms, so their reads never become trusted. */
+static uint32_t log_with_strings(tagged script, struct script_description description)
+{
+    static struct string_buffer name;
+    static struct string_buffer source_url;
+    const struct heap_reader *reader = &string_reader;
+
+    description.name =
+        heap_string(reader, heap_field(&script_reader, script, v8_layout.script.name), &name);
+    if (span_starts_with(description.name, RUNTIME_SCRIPT_PREFIX))
+        return record_script(&description);
+
+    uint16_t *copy = NULL;
+    description.source_url =
+        heap_string(reader, find_source_url(&script_reader, script), &source_url);
+    description.source = heap_string_units(
+        reader, heap_field(&script_reader, script, v8_layout.script.source), &copy);
+
+    uint32_t id = record_script(&description);
+    free(copy);
+    return id;
 }
 
 struct logged_script script_log(uint32_t isolate, tagged function)
@@ -86,10 +120,8 @@ struct logged_script script_log(uint32_t isolate, tagged function)
         .line_count = (uint32_t)description.line_count,
     });
 
-    if (!*id) {
-        description.name = read_name(script);
-        *id = record_script(&description);
-    }
+    if (!*id)
+        *id = log_with_strings(script, description);
 
     return (struct logged_script){
         .id = *id,

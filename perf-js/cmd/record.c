@@ -24,6 +24,7 @@ struct record_options {
     int delay_ms;
     int pid;
     gboolean off_cpu;
+    gboolean no_source;
     gboolean quiet;
 };
 
@@ -112,21 +113,27 @@ static bool check_output(const char *path, GError **error)
            fail(error, "-o takes the name of a file; a recording cannot go to standard output");
 }
 
-/* Its warnings join the recorder's, so that what both noticed is said once. */
-static void summarise(const char *path, struct warnings *warnings)
+/* Loading is what finds the sampled scripts, so it is also what keeps them. */
+static struct profile *load(const struct session_options *session, struct warnings *warnings)
 {
     g_autoptr(GError) error = NULL;
-    struct load_options load;
-    struct profile *profile =
-        input_options_check(&(struct input_options){.path = (char *)path}, &load, &error)
-            ? profile_load(&load, &error)
-            : NULL;
+    struct load_options options;
+    struct profile *profile = NULL;
 
-    if (!profile) {
-        warnings_add(warnings, "%s", error->message);
-        return;
+    if (input_options_check(&(struct input_options){.path = (char *)session->path}, &options,
+                            &error)) {
+        options.keeps_sources = session->keeps_sources;
+        profile = profile_load(&options, &error);
     }
 
+    if (!profile)
+        warnings_add(warnings, "%s", error->message);
+    return profile;
+}
+
+/* Its warnings join the recorder's, so that what both noticed is said once. */
+static void summarise(const struct profile *profile, struct warnings *warnings)
+{
     fputc('\n', stderr);
     write_brief_text(profile,
                      &(struct output_options){.top = SUMMARY_ROWS, .width = output_width(stderr)},
@@ -134,7 +141,6 @@ static void summarise(const char *path, struct warnings *warnings)
     fputc('\n', stderr);
 
     warnings_add_all(warnings, profile->warnings);
-    profile_free(profile);
 }
 
 static void say_next_step(const char *path)
@@ -153,9 +159,14 @@ static int record(const struct session_options *session, bool is_quiet)
 {
     struct warnings *warnings = warnings_new();
     struct session_result result = session_run(session, warnings);
+    bool needs_profile = result.is_complete && (session->keeps_sources || !is_quiet);
+    struct profile *profile = needs_profile ? load(session, warnings) : NULL;
 
-    if (result.is_complete && !is_quiet)
-        summarise(session->path, warnings);
+    g_clear_pointer(&result.spools, spools_free);
+    if (profile && !is_quiet)
+        summarise(profile, warnings);
+    g_clear_pointer(&profile, profile_free);
+
     if (result.lost)
         warnings_add(warnings,
                      "%" PRIu64 " records were lost, because the recorder fell behind. A lower -F "
@@ -201,6 +212,7 @@ static int run(const struct record_options *options, char **given, char **comman
     struct session_options session = {
         .path = options->output ? options->output : DEFAULT_RECORDING,
         .off_cpu = options->off_cpu,
+        .keeps_sources = !options->no_source,
         .command_line = command_line,
         .shows_progress = !options->quiet,
         .say = say,
@@ -238,6 +250,8 @@ int record_command(int argc, char **argv)
          "SECONDS"},
         {"sampler", 0, 0, G_OPTION_ARG_STRING, &options.sampler, "auto (default), kernel or timer",
          "NAME"},
+        {"no-source", 0, 0, G_OPTION_ARG_NONE, &options.no_source,
+         "Keep no scripts or source maps with the recording", NULL},
         {"quiet", 'q', 0, G_OPTION_ARG_NONE, &options.quiet, "Show no progress and no summary",
          NULL},
         {0},

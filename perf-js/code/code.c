@@ -30,7 +30,9 @@ static uint32_t line_end(const struct script *script, size_t line)
 
 uint32_t script_length(const struct script *script)
 {
-    return line_count(script) ? line_end(script, line_count(script) - 1) : 0;
+    if (line_count(script))
+        return line_end(script, line_count(script) - 1);
+    return script ? script->length : 0;
 }
 
 struct source_position script_position(const struct script *script, int64_t offset)

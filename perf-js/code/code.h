@@ -34,7 +34,21 @@ struct script {
     int32_t line_offset;
     int32_t column_offset;
     struct bytes line_ends;
+    const char *source_url; /* interned; NULL without such a comment */
+
+    /* Its text; see format/script_source.h. */
+    uint32_t length; /* 0 if the agent did not read the text */
+    uint64_t fingerprint;
+    uint64_t log_id;
+    uint64_t spool_offset;
+    uint32_t spool_unit_size;
 };
+
+/* What users know the script by. Empty for most source from eval. */
+static inline const char *script_url(const struct script *script)
+{
+    return script->source_url ? script->source_url : script->name;
+}
 
 /* A 1-based place in a script. Either part is 0 if it is unknown. */
 struct source_position {

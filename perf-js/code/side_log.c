@@ -150,6 +150,13 @@ static void read_script(struct side_log *log, struct parse *parse)
         .line_offset = fields.line_offset,
         .column_offset = fields.column_offset,
         .line_ends = parse_blob(parse, fields.line_ends),
+        .source_url =
+            fields.source_url.size ? text_intern(parse_blob(parse, fields.source_url)) : NULL,
+        .length = fields.length,
+        .fingerprint = fields.fingerprint,
+        .log_id = log->header.id,
+        .spool_offset = fields.spool_offset,
+        .spool_unit_size = fields.spool_unit_size,
     };
     add_object(log, parse, fields.id, (struct object){.script = script});
 }

@@ -1,6 +1,8 @@
 #include "record/files.h"
 
 #include "format/side_log.h"
+#include "record/spools.h"
+#include "sources/kept_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,6 +26,12 @@ bool is_agent_file(const char *relative_path)
                    relative_path);
 }
 
+static bool is_own_file(const char *name)
+{
+    return is_agent_file(name) ||
+           matches("^(" KEPT_FILE_PREFIX "[0-9a-f]{64}|" KEPT_FILES_MARK ")$", name);
+}
+
 /* A link is never followed: what it leads to is not ours to remove or move. */
 static GDir *open_real_folder(const char *path)
 {
@@ -35,10 +43,13 @@ static void remove_logs(const char *folder)
 {
     g_autoptr(GDir) listing = open_real_folder(folder);
 
+    if (listing)
+        spools_remove(folder);
+
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
 
-        if (is_agent_file(name))
+        if (is_own_file(name))
             unlink(path);
         else if (matches("^" ID_PATTERN "$", name))
             remove_logs(path);
@@ -60,7 +71,7 @@ static bool move_each_log(const char *from, const char *to, GError **error)
         g_autofree char *source = g_build_filename(from, name, NULL);
         g_autofree char *target = g_build_filename(to, name, NULL);
 
-        if ((is_agent_file(name) || matches("^" ID_PATTERN "$", name)) &&
+        if ((is_own_file(name) || matches("^" ID_PATTERN "$", name)) &&
             !move(source, target, error))
             return false;
     }
@@ -77,6 +88,8 @@ static bool move_recording(const char *from, const char *to, GError **error)
     if (!move(from, to, error))
         return false;
 
+    if (!g_file_test(from_logs, G_FILE_TEST_IS_SYMLINK))
+        spools_remove(from_logs);
     remove_logs(to_logs);
     return rename(from_logs, to_logs) == 0 || errno == ENOENT ||
            move_each_log(from_logs, to_logs, error);
@@ -149,7 +162,11 @@ static bool make_log_folder(const char *folder, GError **error)
     if (lstat(folder, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
         return fail(error, "%s is not a folder of yours; remove it or use -o", folder);
 
+    g_autofree char *mark = g_build_filename(folder, KEPT_FILES_MARK, NULL);
+
     chmod(folder, S_IRWXU);
+    unlink(mark);
+    spools_remove(folder);
     return true;
 }
 

@@ -23,6 +23,7 @@
 #include <unistd.h>
 
 #define LONGEST_WAIT (100 * NANOSECONDS_PER_MILLISECOND)
+#define SPOOL_INTERVAL (50 * NANOSECONDS_PER_MILLISECOND)
 #define ROUND_INTERVAL (250 * NANOSECONDS_PER_MILLISECOND)
 
 struct session {
@@ -42,6 +43,7 @@ struct session {
     struct writer *writer;
     struct recorder *recorder;
     struct log_copies *copies; /* only when attached */
+    struct spools *spools;     /* only for a command whose sources are kept */
     struct progress progress;
     uint64_t samples;
     uint64_t lost;
@@ -191,6 +193,8 @@ static bool start(struct session *session, GError **error)
         !recording_files_create(&files, options->path, error))
         return false;
 
+    if (options->command && options->keeps_sources)
+        session->spools = spools_new(session->log_folder, session->warnings);
     if (session->uses_timers)
         priority_raise();
 
@@ -212,6 +216,7 @@ static bool start(struct session *session, GError **error)
         return true;
     }
 
+    g_clear_pointer(&session->spools, spools_free);
     recording_files_undo(&files);
     return false;
 }
@@ -261,6 +266,7 @@ static bool follow(struct session *session, GError **error)
     uint64_t end_time =
         options->duration ? start_time + options->delay + options->duration : UINT64_MAX;
     uint64_t round_time = start_time + ROUND_INTERVAL;
+    uint64_t spool_time = start_time;
 
     for (uint64_t now = start_time; now < end_time && !has_ended(session); now = clock_now()) {
         if (now >= sampling_time) {
@@ -270,6 +276,11 @@ static bool follow(struct session *session, GError **error)
 
         drain(session, now + LONGEST_WAIT);
         progress_update(&session->progress, now - start_time, session->samples, session->lost);
+
+        if (session->spools && now >= spool_time) {
+            spools_collect(session->spools);
+            spool_time = now + SPOOL_INTERVAL;
+        }
 
         if (now >= round_time) {
             if (!writer_end_round(session->writer, error))
@@ -359,11 +370,16 @@ struct session_result session_run(const struct session_options *options, struct 
     if (!is_complete)
         options->say("%s", error->message);
 
+    if (!is_complete)
+        g_clear_pointer(&session.spools, spools_free);
+    if (session.spools)
+        spools_finish(session.spools);
+
     close_session(&session);
     if (session.child.pid)
         child_wait(&session.child);
     signals_release();
 
     int status = session.child.status ? session.child.status : !is_complete;
-    return (struct session_result){is_complete, status, session.lost};
+    return (struct session_result){is_complete, status, session.lost, session.spools};
 }

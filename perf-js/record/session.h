@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "record/spools.h"
 
 #include <linux/perf_event.h>
 #include <stdint.h>
@@ -21,6 +22,7 @@ struct session_options {
     struct perf_event_attr event; /* its type, config and frequency */
     enum sampler_choice sampler;
     bool off_cpu;
+    bool keeps_sources;
     uint64_t delay;    /* before sampling starts */
     uint64_t duration; /* of sampling after attaching; 0 for no limit */
 
@@ -33,6 +35,7 @@ struct session_result {
     bool is_complete; /* the recording is; if not, the cause has been said */
     int status;       /* the command's, unless that is 0 and recording failed */
     uint64_t lost;
+    struct spools *spools; /* or NULL. Free them once the sampled scripts have been kept */
 };
 
 /* What timers cannot do for these options, as in "-p needs perf events", or NULL. */

@@ -4,6 +4,10 @@
 #include "base/error.h"
 #include "code/code.h"
 
+/* Their names in FILE.jit: the prefix with a SHA-256, and an empty file that is written last. */
+#define KEPT_FILE_PREFIX "source-"
+#define KEPT_FILES_MARK "sources-kept"
+
 struct kept_files;
 
 /* `recording_folder` is FILE.jit, and may be NULL. Only with `is_keeping` is anything written. */

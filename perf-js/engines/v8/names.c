@@ -123,20 +123,21 @@ static bool is_runtime_url(const char *url)
     return g_str_has_prefix(url, "node:") || g_str_has_prefix(url, "ext:");
 }
 
-/* One file is one script in all isolates. Source from eval has no url, and is its own script. */
+/* One file is one script in all isolates. Source from eval without a url is its own script. */
 static uint64_t script_key(const struct code *code)
 {
     const struct script *script = code->script;
 
-    if (!*script->name)
+    if (!*script_url(script))
         return hash_add(hash_add(code->runtime->log_id, script->isolate), script->engine_id);
-    return is_runtime_url(script->name) ? 0 : script_length(script);
+    return is_runtime_url(script->name) ? 0 : hash_add(script->fingerprint, script_length(script));
 }
 
 static void parse_function(const struct code *code, struct bytes text, struct js_function *function)
 {
     if (code->script) {
         parse_with_script(text, code->script->name, function);
+        function->url = script_url(code->script);
         function->script_key = script_key(code);
     } else {
         parse_without_script(text, function);
