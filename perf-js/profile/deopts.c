@@ -32,13 +32,13 @@ GArray *deopt_rows(const struct profile *profile)
 
     for (guint i = 0; i < profile->milestones->len; i++) {
         struct milestone *deopt = &g_array_index(profile->milestones, struct milestone, i);
-        gpointer index = number_key(rows->len);
+        gpointer index;
 
         if (!deopt->deopt_kind)
             continue;
 
         if (!g_hash_table_lookup_extended(numbers, deopt, NULL, &index)) {
-            index = GUINT_TO_POINTER(rows->len);
+            index = number_key(rows->len);
             g_hash_table_insert(numbers, deopt, index);
             g_array_append_vals(rows, &(struct deopt_row){.first = deopt}, 1);
         }
@@ -47,4 +47,10 @@ GArray *deopt_rows(const struct profile *profile)
 
     g_array_sort(rows, compare_rows);
     return rows;
+}
+
+bool deopt_is_routine(const struct deopt_row *row)
+{
+    /* "prepare for on stack replacement (OSR)" and "exit from OSR'd inner loop" */
+    return strstr(row->first->reason, "OSR") != NULL;
 }

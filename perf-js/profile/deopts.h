@@ -10,3 +10,6 @@ struct deopt_row {
 
 /* Most frequent first. It points into the profile. */
 GArray *deopt_rows(const struct profile *profile);
+
+/* Whether the engine only left the code to enter or leave code compiled for a running loop. */
+bool deopt_is_routine(const struct deopt_row *row);

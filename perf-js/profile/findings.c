@@ -165,6 +165,9 @@ static void find_slow_functions(struct search *search)
         gpointer function = (gpointer)profile_function(search->profile, row->first->function);
         struct deopt_sum *sum = g_hash_table_lookup(sums, function);
 
+        if (deopt_is_routine(row))
+            continue;
+
         if (!sum) {
             sum = g_memdup2(&(struct deopt_sum){.commonest = row}, sizeof *sum);
             g_hash_table_insert(sums, function, sum);
