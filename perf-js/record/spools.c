@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define MAX_SPOOLS 4096U
+#define SPARED_DESCRIPTORS 128U
 #define MAX_TOTAL_SIZE (UINT64_C(4) << 30)
 
 struct spool {
@@ -34,7 +35,8 @@ static void clear_spool(gpointer data)
     g_free(spool->path);
 }
 
-/* Half of the descriptors are left for the rest of the recorder. The command has been forked. */
+/* How many spools to hold: the rest of the recorder needs descriptors more. Call it after the fork.
+ */
 static guint raise_descriptor_limit(void)
 {
     struct rlimit limit = {0};
@@ -42,7 +44,8 @@ static guint raise_descriptor_limit(void)
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
-    return (guint)MIN(MAX_SPOOLS, limit.rlim_cur / 2);
+    return (guint)MIN(MAX_SPOOLS,
+                      (MAX(limit.rlim_cur, SPARED_DESCRIPTORS) - SPARED_DESCRIPTORS) / 2);
 }
 
 /* The paths of the spools that have names. A link to a folder is not ours to follow. */
@@ -136,8 +139,8 @@ void spools_collect(struct spools *spools)
 
     stop_asking(spools);
     warnings_add(spools->warnings,
-                 "scripts were copied from the first %u processes only. Of later ones, sources "
-                 "were kept if they are in files that have not changed",
+                 "copying scripts stopped after %u processes, for lack of descriptors or space. "
+                 "Of the others, sources were kept if they are in files that have not changed",
                  spools->held->len);
 }
 
