@@ -12,7 +12,8 @@
 
 /* The table has megabytes. Reading it in pieces is faster than mapping it, and leaves no trace. */
 #define SYMBOLS_PER_READ 2048U
-#define NAME_SIZE 128
+#define NAME_SIZE ((size_t)128)
+#define NAME_WINDOW_SIZE 4096
 
 struct search {
     const void *address;
@@ -27,6 +28,11 @@ struct search {
     int fd;
     Elf64_Shdr symbols;
     Elf64_Shdr names;
+
+    /* The part of the names that was read last. */
+    char window[NAME_WINDOW_SIZE];
+    size_t window_start;
+    size_t window_end;
 };
 
 /* dladdr() would do, but it searches tens of thousands of exports for the nearest one. */
@@ -92,13 +98,30 @@ static bool place_fits(const struct symtab_query *query, uintptr_t address)
     return !near || MAX(address, near) - MIN(address, near) <= query->distance;
 }
 
-static bool name_fits(const struct search *search, const struct symtab_query *query,
+/* Returns the name, perhaps cut, or NULL. Neighbours' names are neighbours, so a read serves many.
+ */
+static const char *read_name(struct search *search, const Elf64_Sym *symbol)
+{
+    if (symbol->st_name < search->window_start ||
+        symbol->st_name + NAME_SIZE > search->window_end) {
+        ssize_t size = pread(search->fd, search->window, sizeof search->window - 1,
+                             (off_t)(search->names.sh_offset + symbol->st_name));
+        if (size <= 0)
+            return NULL;
+
+        search->window[size] = '\0';
+        search->window_start = symbol->st_name;
+        search->window_end = search->window_start + (size_t)size;
+    }
+
+    return search->window + (symbol->st_name - search->window_start);
+}
+
+static bool name_fits(struct search *search, const struct symtab_query *query,
                       const Elf64_Sym *symbol)
 {
-    char name[NAME_SIZE] = "";
-
-    if (pread(search->fd, name, sizeof name - 1,
-              (off_t)(search->names.sh_offset + symbol->st_name)) <= 0)
+    const char *name = read_name(search, symbol);
+    if (!name)
         return false;
 
     for (size_t i = 0; i < SYMTAB_MAX_SPELLINGS && query->names[i]; i++) {
