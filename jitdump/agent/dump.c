@@ -101,7 +101,7 @@ int dump_error(void)
     return error;
 }
 
-uint64_t dump_load(uint64_t time, uint32_t id, struct span name, struct span code)
+uint64_t dump_load(uint64_t time, uint32_t id, struct span name, uint64_t address, struct span code)
 {
     /* The code must end the record, so the padding comes after the name. */
     size_t size = log_file_align(sizeof(struct jitdump_code_load) + name.size + 1 + code.size);
@@ -114,8 +114,8 @@ uint64_t dump_load(uint64_t time, uint32_t id, struct span name, struct span cod
         .record = {.type = JITDUMP_CODE_LOAD, .time = time},
         .pid = pid,
         .tid = thread_id(),
-        .vma = (uintptr_t)code.data,
-        .address = (uintptr_t)code.data,
+        .vma = address,
+        .address = address,
         .size = code.size,
         .index = id,
     };

@@ -22,7 +22,8 @@ const char *dump_path(void);
 int dump_error(void);
 
 /* Copies machine code. Returns the offset of the copy in the file, or 0 if it was not written. */
-uint64_t dump_load(uint64_t time, uint32_t id, struct span name, struct span code);
+uint64_t dump_load(uint64_t time, uint32_t id, struct span name, uint64_t address,
+                   struct span code);
 
 void dump_move(uint64_t time, uint32_t id, uint64_t from, uint64_t to, uint64_t size);
 

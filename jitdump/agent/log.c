@@ -17,7 +17,7 @@
 #include "agent/prune.h"
 #include "agent/spool.h"
 
-#define MAX_BLOBS 3 /* in one record */
+#define MAX_BLOBS 4 /* in one record */
 #define NOTE_SIZE 512
 #define FILE_NAME_SIZE 64
 #define EXIT_WAIT_SECONDS 1
@@ -44,7 +44,7 @@ uint64_t log_time(void)
     return now;
 }
 
-static void stop(int error)
+void log_stop(int error)
 {
     header->stop_errno = (uint32_t)error;
     __atomic_store_n(&header->stop_time, now, __ATOMIC_RELEASE);
@@ -61,13 +61,13 @@ void *log_begin(enum side_record_type type, size_t size, size_t blobs_size)
 
     size_t room = size + blobs_size + (size_t)MAX_BLOBS * SIDE_LOG_ALIGNMENT;
     if (room > UINT32_MAX) {
-        stop(EOVERFLOW);
+        log_stop(EOVERFLOW);
         return NULL;
     }
 
     open_record = log_file_reserve(&file, room);
     if (!open_record) {
-        stop(errno);
+        log_stop(errno);
         return NULL;
     }
 
@@ -188,7 +188,7 @@ static bool create_side_log(int folder, uint64_t id, uint64_t max_size)
 
     prune_protect(file.fd);
 
-    /* The header has its own mapping, so that stop() works even when the descriptor is gone. */
+    /* The header has its own mapping, so that log_stop() works even when the descriptor is gone. */
     if (log_file_reserve(&file, sizeof *header))
         header = log_file_map_start(&file, PROT_READ | PROT_WRITE, MAP_SHARED);
     if (!header) {
@@ -246,6 +246,7 @@ static void log_engine(const struct log_engine *engine)
         return;
 
     record->bytecode_header_size = engine->bytecode_header_size;
+    record->logs_code_late = engine->logs_code_late;
     log_copy_blob(&record->name, name);
     log_copy_blob(&record->version, version);
     log_copy_blob(&record->dump_path, path);

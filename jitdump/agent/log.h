@@ -16,6 +16,7 @@ struct log_engine {
     const char *name;
     const char *version;
     uint32_t bytecode_header_size;
+    bool logs_code_late; /* code can run before it is announced */
 };
 
 /* Creates both logs and plants the first marker. Call it once, before any other function here. */
@@ -47,6 +48,9 @@ void log_copy_blob(struct side_blob *blob, struct span bytes);
 void log_commit(void);
 
 void log_plant_marker(void);
+
+/* Ends the log for good. Readers trust no address from then on. */
+void log_stop(int error);
 
 /* Tells the user, in one sentence, what is missing and why. */
 void log_note(const char *format, ...) __attribute__((format(printf, 1, 2)));

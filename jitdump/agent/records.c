@@ -92,7 +92,8 @@ uint32_t record_bytecode(const struct bytecode_description *bytecode)
 
 uint32_t record_code(const struct code_description *code)
 {
-    size_t blobs_size = code->name.size + code->positions.size + code->inlinings.size;
+    size_t blobs_size =
+        code->name.size + code->positions.size + code->inlinings.size + code->debug_info.size;
 
     struct side_code *record = log_begin(SIDE_CODE, sizeof *record, blobs_size);
     if (!record)
@@ -104,10 +105,14 @@ uint32_t record_code(const struct code_description *code)
     record->bytecode = code->bytecode;
     record->address = (uintptr_t)code->instructions.data;
     record->size = code->instructions.size;
-    record->dump_offset = dump_load(log_time(), last_id, code->name, code->instructions);
+    record->start_time = code->start_time;
+    record->dump_offset = dump_load(
+        code->start_time ? code->start_time : log_time(), last_id, code->name, record->address,
+        (struct span){code->copy ? code->copy : code->instructions.data, code->instructions.size});
     log_copy_blob(&record->name, code->name);
     log_copy_blob(&record->positions, code->positions);
     log_copy_blob(&record->inlinings, code->inlinings);
+    log_copy_blob(&record->debug_info, code->debug_info);
     log_commit();
 
     object_table_put((struct known_object){

@@ -39,6 +39,11 @@ struct code_description {
     struct span instructions; /* where they run */
     struct span positions;
     struct span inlinings;
+
+    /* From an engine's own jitdump. */
+    const void *copy; /* of the instructions, to be read in their place */
+    struct span debug_info;
+    uint64_t start_time;
 };
 
 /* Logs an isolate that runs on the calling thread, and returns its index. */

@@ -93,7 +93,7 @@ struct side_engine {
     struct side_blob dump_path; /* of the jitdump, relative to the log's folder */
     /* From an untagged bytecode object to its first bytecode; 0 if unknown. */
     uint32_t bytecode_header_size;
-    uint32_t reserved;
+    uint32_t logs_code_late; /* 1 if code can run before its record is written */
 };
 
 /* A feature that the agent turned off and why, as one sentence for the user. */
@@ -174,6 +174,10 @@ struct side_code {
     /* Baseline code: the machine-code length of each bytecode. Otherwise a position table. */
     struct side_blob positions;
     struct side_blob inlinings; /* side_inlining, by inlining id; aligned to 8 bytes */
+
+    /* From an engine's own jitdump. */
+    struct side_blob debug_info; /* its DEBUG_INFO record, without the record's header */
+    uint64_t start_time;         /* from when it could run; 0 means the record's time */
 };
 
 /* Bytecode or machine code has moved. It need not have been logged. */

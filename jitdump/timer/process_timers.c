@@ -7,8 +7,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "agent/detect.h"
 #include "timer/thread_timer.h"
-#include "v8/api.h"
 
 typedef void *thread_routine(void *argument);
 typedef int create_function(pthread_t *thread, const pthread_attr_t *attributes,
@@ -21,15 +21,9 @@ struct thread_start {
 
 static struct ring_writer writer;
 
-/* Other programs, such as the shell that starts Node, are left alone. */
-static bool has_engine(void)
-{
-    return v8_try_get_current != NULL;
-}
-
 static void open_ring(void)
 {
-    const char *address = has_engine() ? secure_getenv(SAMPLE_RING_VARIABLE) : NULL;
+    const char *address = detect_engine() ? secure_getenv(SAMPLE_RING_VARIABLE) : NULL;
 
     if (address)
         ring_writer_open(&writer, address);

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
+#include "agent/detect.h"
 #include "agent/log.h"
 #include "agent/probe.h"
 #include "v8/api.h"
@@ -24,6 +25,13 @@ typedef ssize_t readlink_function(const char *path, char *buffer, size_t size);
 __attribute__((visibility("default"))) readlink_function readlink;
 
 static struct event_options event_options;
+
+static bool exports_v8(void)
+{
+    return v8_try_get_current != NULL;
+}
+
+ENGINE_DETECTOR(exports_v8);
 
 /* Returns NULL, or why V8's internals are out of bounds. */
 static const char *prepare_heap(const struct settings *settings)

@@ -2,9 +2,14 @@
 
 #include "base/mapped_file.h"
 #include "base/text.h"
+#include "base/units.h"
+#include "code/change_queue.h"
 #include "format/jitdump.h"
 
 #include <inttypes.h>
+
+/* Code that is logged later than this is unknown for the rest of the delay. */
+#define MAX_CODE_DELAY (5 * NANOSECONDS_PER_SECOND)
 
 /* What an id stands for: one of the two. */
 struct object {
@@ -23,6 +28,7 @@ struct side_log {
     GArray *objects; /* of struct object, by id */
     uint64_t offset; /* of the next record */
     uint64_t last_time;
+    GSequence *read_ahead; /* a change queue; NULL unless the engine logs code late */
     bool follows;
     bool has_ended;
 };
@@ -99,6 +105,8 @@ static void read_engine(struct side_log *log, struct parse *parse)
     log->runtime.name = text_intern(parse_blob(parse, engine.name));
     log->runtime.version = text_intern(parse_blob(parse, engine.version));
     log->runtime.bytecode_header_size = engine.bytecode_header_size;
+    if (engine.logs_code_late && !log->read_ahead)
+        log->read_ahead = change_queue_new();
 
     const char *dump_name = text_intern(parse_blob(parse, engine.dump_path));
     if (!*dump_name || log->dump.path)
@@ -225,6 +233,7 @@ static void read_code(struct side_log *log, struct parse *parse, struct change *
         .kind = fields.kind <= SIDE_CODE_OPTIMIZED ? fields.kind : SIDE_CODE_OTHER,
         .bytecode = find_bytecode(log, fields.bytecode),
         .positions = parse_blob(parse, fields.positions),
+        .debug_info = parse_blob(parse, fields.debug_info),
     };
     if (code->kind == SIDE_CODE_BASELINE && code->bytecode)
         code->bytecode->baseline = code;
@@ -233,6 +242,8 @@ static void read_code(struct side_log *log, struct parse *parse, struct change *
     read_inlinings(log, parse_blob(parse, fields.inlinings), code);
     add_object(log, parse, fields.id, (struct object){.code = code});
 
+    if (fields.start_time)
+        change->time = MIN(fields.start_time, change->time);
     change->type = CHANGE_ADD;
     change->add.address = fields.address;
     change->add.code = code;
@@ -360,10 +371,8 @@ static bool reach_end(struct side_log *log, struct change *change)
     return stop_at(log, header.stop_time, change);
 }
 
-static bool next_change(struct feed *feed, struct change *change)
+static bool read_change(struct side_log *log, struct change *change)
 {
-    struct side_log *log = (struct side_log *)feed;
-
     while (!log->has_ended) {
         struct bytes first_word = mapped_file_slice(&log->file, log->offset, sizeof(uint32_t));
         if (!first_word.size)
@@ -378,25 +387,41 @@ static bool next_change(struct feed *feed, struct change *change)
         struct side_record record;
 
         parse_fields(&parse, &record, sizeof record);
+        change->time = record.time;
         bool is_change = !parse.damaged && read_record(log, record.type, &parse, change);
         if (parse.damaged || size % SIDE_LOG_ALIGNMENT)
             return stop_at_damage(log, change);
 
         log->offset += size;
         log->last_time = record.time;
-        if (is_change) {
-            change->time = record.time;
+        if (is_change)
             return true;
-        }
     }
 
     return false;
+}
+
+static bool next_change(struct feed *feed, struct change *change)
+{
+    struct side_log *log = (struct side_log *)feed;
+
+    if (!log->read_ahead)
+        return read_change(log, change);
+
+    while (!change_queue_take(log->read_ahead, log->last_time - MIN(log->last_time, MAX_CODE_DELAY),
+                              change)) {
+        if (!read_change(log, change))
+            return change_queue_take(log->read_ahead, UINT64_MAX, change);
+        change_queue_add(log->read_ahead, change);
+    }
+    return true;
 }
 
 static void free_feed(struct feed *feed)
 {
     struct side_log *log = (struct side_log *)feed;
 
+    g_clear_pointer(&log->read_ahead, g_sequence_free);
     g_array_unref(log->objects);
     mapped_file_close(&log->dump);
     mapped_file_close(&log->file);

@@ -1,0 +1,12 @@
+/* For replacing a function of libc, and calling the one that was replaced. */
+#pragma once
+
+#include <dlfcn.h>
+
+#define INTERPOSED __attribute__((visibility("default")))
+
+#define DECLARE_NEXT(name) static __typeof__(name) *_Atomic next_##name
+
+/* Looked up on first use, because another library's constructor may run before the agent's. */
+#define NEXT(name)                                                                                 \
+    (next_##name ? next_##name : (next_##name = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)))
