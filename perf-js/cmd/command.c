@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
@@ -59,6 +60,15 @@ int report_usage_error(const char *command, const GError *error)
     return EXIT_USAGE;
 }
 
+int finish_standard_output(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return EXIT_SUCCESS;
+
+    say("cannot write to standard output: %s", g_strerror(errno));
+    return EXIT_FAILURE;
+}
+
 bool parse_options(const struct command_help *help, const GOptionEntry *entries, int *argc,
                    char ***argv, GError **error)
 {
@@ -68,7 +78,7 @@ bool parse_options(const struct command_help *help, const GOptionEntry *entries,
     g_set_prgname(name);
     g_option_context_set_summary(context, help->summary);
     g_option_context_set_description(context, help->examples);
-    g_option_context_set_strict_posix(context, TRUE);
+    g_option_context_set_strict_posix(context, !help->mixes_options);
     g_option_context_add_main_entries(context, entries, NULL);
     return g_option_context_parse(context, argc, argv, error);
 }

@@ -8,6 +8,8 @@
 #define EXIT_USAGE 2
 #define DEFAULT_RECORDING "perf.data"
 
+int annotate_command(int argc, char **argv);
+int diff_command(int argc, char **argv);
 int record_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 
@@ -19,13 +21,17 @@ void say_warnings(const struct warnings *warnings);
 int report_failure(const GError *error);
 int report_usage_error(const char *command, const GError *error);
 
+/* Flushes it, says if writing failed, and gives the exit status. */
+int finish_standard_output(void);
+
 struct command_help {
     const char *arguments;
     const char *summary;
     const char *examples;
+    bool mixes_options; /* they may also follow the arguments */
 };
 
-/* Takes the options out of argv, up to the first other argument. --help exits. */
+/* Takes the options out of argv, by default up to the first other argument. --help exits. */
 bool parse_options(const struct command_help *help, const GOptionEntry *entries, int *argc,
                    char ***argv, GError **error);
 

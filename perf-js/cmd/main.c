@@ -11,6 +11,8 @@ static const struct {
 } commands[] = {
     {"record", record_command, "Profile a command or a running process"},
     {"report", report_command, "Show which JavaScript took the time, by tier and bytecode"},
+    {"annotate", annotate_command, "Show one function's source and bytecode with their samples"},
+    {"diff", diff_command, "Compare two recordings"},
 };
 
 static void write_usage(FILE *out)
