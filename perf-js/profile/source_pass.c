@@ -142,8 +142,16 @@ static void map_frame(const struct pass *pass, struct mapped_script *mapped, str
     }
 }
 
+static bool needs_texts(const struct load_options *options)
+{
+    return options->wants_details || options->keeps_sources;
+}
+
 static void map_group(struct pass *pass, const struct script_group *group)
 {
+    if (!needs_texts(pass->options) && source_store_rules_out_map(pass->store, group->url))
+        return;
+
     struct profile *profile = pass->profile;
     struct mapped_script *mapped =
         mapped_script_new(pass->store, group->script, group->url, profile->warnings);
@@ -163,7 +171,7 @@ static void map_group(struct pass *pass, const struct script_group *group)
 
 void profile_apply_sources(struct profile *profile, const struct load_options *options)
 {
-    if (options->ignores_source_maps && !options->wants_details && !options->keeps_sources)
+    if (options->ignores_source_maps && !needs_texts(options))
         return;
 
     g_autofree char *folder = g_strconcat(options->path, ".jit", NULL);

@@ -3,5 +3,7 @@
 
 #include "base/reader.h"
 
+#define MAP_DIRECTIVE "sourceMappingURL"
+
 /* The value in the last "//# KEY=value" that no code follows. Empty if there is none. */
 struct bytes script_directive(struct bytes text, const char *key);

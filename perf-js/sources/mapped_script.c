@@ -81,7 +81,7 @@ static GBytes *read_map(struct mapped_script *mapped, struct bytes reference, GE
     GBytes *content = source_store_file(mapped->store, mapped->script, mapped->map_base);
 
     /* Many packages are published without the maps that they name. */
-    if (!content && !strstr(mapped->url, "/node_modules/"))
+    if (!content && !url_is_in_package(mapped->url))
         fail(error, "%s is not a local file that can be read", mapped->map_base);
     return content;
 }
@@ -107,7 +107,7 @@ static bool check_map(struct mapped_script *mapped, GError **error)
 
 void mapped_script_load_map(struct mapped_script *mapped)
 {
-    struct bytes reference = script_directive(bytes_of_gbytes(mapped->text), "sourceMappingURL");
+    struct bytes reference = script_directive(bytes_of_gbytes(mapped->text), MAP_DIRECTIVE);
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) content = reference.size ? read_map(mapped, reference, &error) : NULL;
 

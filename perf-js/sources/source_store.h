@@ -14,6 +14,9 @@ struct source_store *source_store_new(const char *recording_folder, bool keeps_s
                                       struct warnings *warnings);
 void source_store_free(struct source_store *store);
 
+/* A quick test that spares checking a large file against the log. False if it cannot tell. */
+bool source_store_rules_out_map(struct source_store *store, const char *url);
+
 /* These give NULL if there is no such text. Use g_bytes_unref. `script` may be NULL. */
 
 /* The text that ran. Without a script, it is that of the file at `url`. */

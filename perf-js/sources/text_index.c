@@ -3,8 +3,7 @@
 /* A bundle can be one line of many megabytes, so a search starts from the nearest block. */
 #define BLOCK_SIZE 256
 
-/* LF, a lone CR, and the last byte of U+2028 and U+2029. */
-static bool ends_line(struct bytes text, size_t offset)
+bool byte_ends_line(struct bytes text, size_t offset)
 {
     uint8_t byte = text.data[offset];
 
@@ -30,7 +29,7 @@ void text_index_init(struct text_index *index, struct bytes text)
             bool is_plain = text.data[i] > '\r' && text.data[i] < 0x80;
 
             units += is_plain ? 1 : utf16_units_of(text.data[i]);
-            if (!is_plain && ends_line(text, i))
+            if (!is_plain && byte_ends_line(text, i))
                 g_array_append_val(index->lines, units);
         }
     }

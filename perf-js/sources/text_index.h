@@ -29,6 +29,9 @@ void text_index_clear(struct text_index *index);
 /* The offset in bytes, or NO_OFFSET if the text has no such place. A line's end is a place. */
 size_t text_index_offset(const struct text_index *index, struct place place);
 
+/* True for LF, a lone CR, and the last byte of U+2028 and U+2029. `offset` is in the text. */
+bool byte_ends_line(struct bytes text, size_t offset);
+
 /* Whether the byte can be part of an identifier, a keyword or a number. */
 static inline bool is_word_byte(uint8_t byte)
 {

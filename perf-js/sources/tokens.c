@@ -58,6 +58,13 @@ static size_t skip_past(struct bytes text, size_t offset, const char *end)
     return found ? (size_t)(found - text.data) + strlen(end) : text.size;
 }
 
+static size_t skip_line(struct bytes text, size_t offset)
+{
+    while (offset < text.size && !byte_ends_line(text, offset))
+        offset++;
+    return MIN(offset + 1, text.size);
+}
+
 /* One space or comment, if there is one. */
 static size_t skip_blank(struct bytes text, size_t offset)
 {
@@ -65,7 +72,7 @@ static size_t skip_blank(struct bytes text, size_t offset)
     uint8_t byte = text.data[offset];
 
     if (byte == '/' && byte_at(text, offset + 1) == '/')
-        return skip_past(text, offset, "\n");
+        return skip_line(text, offset);
     if (byte == '/' && byte_at(text, offset + 1) == '*')
         return skip_past(text, offset + 2, "*/");
 
@@ -89,7 +96,7 @@ static size_t skip_string(struct bytes text, size_t offset)
 {
     uint8_t quote = text.data[offset++];
 
-    while (offset < text.size && text.data[offset] != quote && text.data[offset] != '\n')
+    while (offset < text.size && text.data[offset] != quote && !byte_ends_line(text, offset))
         offset += text.data[offset] == '\\' ? 2 : 1;
     return MIN(offset + 1, text.size);
 }
@@ -110,7 +117,7 @@ static size_t skip_regexp(struct bytes text, size_t start)
     size_t limit = MIN(text.size, start + MAX_REGEXP_SIZE);
     bool is_in_class = false;
 
-    for (size_t i = start + 1; i < limit && text.data[i] != '\n'; i++) {
+    for (size_t i = start + 1; i < limit && !byte_ends_line(text, i); i++) {
         if (text.data[i] == '/' && !is_in_class)
             return i + 1;
 

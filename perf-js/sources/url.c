@@ -15,6 +15,11 @@ bool url_has_scheme(const char *url)
     return g_ascii_isalpha(*url) && url[length] == ':';
 }
 
+bool url_is_in_package(const char *url)
+{
+    return strstr(url, "/node_modules/") != NULL;
+}
+
 static char *unescape(const char *text)
 {
     char *plain = g_uri_unescape_string(text, NULL);

@@ -8,6 +8,9 @@
 /* Whether it begins with a scheme, as "file:" and "webpack:" do. */
 bool url_has_scheme(const char *url);
 
+/* Whether it is part of an installed package. */
+bool url_is_in_package(const char *url);
+
 /* The absolute path that it names, or NULL if it is not a local file. Use g_free. */
 char *url_to_path(const char *url);
 
