@@ -10,8 +10,6 @@
 /* cmocka needs the headers above. */
 #include <cmocka.h>
 
-#define UNUSED_STATE void **state G_GNUC_UNUSED
-
 /* Apostrophes stand for quotes. */
 static struct source_map *parse(const char *text, GError **error)
 {
@@ -33,7 +31,7 @@ static void assert_leads_to(const struct source_map *map, struct place place, co
     assert_string_equal(found, expected);
 }
 
-static void segments_cover_up_to_the_next_on_their_line(UNUSED_STATE)
+static void segments_cover_up_to_the_next_on_their_line(void **state G_GNUC_UNUSED)
 {
     struct source_map *map =
         parse("{'version':3,'sourceRoot':'src','sources':['a',null],'sourcesContent':['\\ud83d!'],"
@@ -54,7 +52,7 @@ static void segments_cover_up_to_the_next_on_their_line(UNUSED_STATE)
     source_map_free(map);
 }
 
-static void a_section_shifts_columns_only_on_its_first_line(UNUSED_STATE)
+static void a_section_shifts_columns_only_on_its_first_line(void **state G_GNUC_UNUSED)
 {
     struct source_map *map = parse(
         "{'version':3,'sections':["
@@ -70,7 +68,7 @@ static void a_section_shifts_columns_only_on_its_first_line(UNUSED_STATE)
     source_map_free(map);
 }
 
-static void a_broken_map_says_why(UNUSED_STATE)
+static void a_broken_map_says_why(void **state G_GNUC_UNUSED)
 {
     static const char *const cases[][2] = {
         {"", "ends early"},
@@ -92,7 +90,7 @@ static void a_broken_map_says_why(UNUSED_STATE)
     }
 }
 
-static void places_count_utf16_units_and_all_line_ends(UNUSED_STATE)
+static void places_count_utf16_units_and_all_line_ends(void **state G_GNUC_UNUSED)
 {
     g_autoptr(GString) text = g_string_new("a\r\nb\rc\u2028");
     size_t start = text->len;
@@ -111,7 +109,7 @@ static void places_count_utf16_units_and_all_line_ends(UNUSED_STATE)
     text_index_clear(&index);
 }
 
-static void only_a_last_comment_is_a_directive(UNUSED_STATE)
+static void only_a_last_comment_is_a_directive(void **state G_GNUC_UNUSED)
 {
     static const char *const cases[][2] = {
         {"f()\r\n//# key=old\r\n//# key=a b.map\r\n//# other=x\r\n\r\n", "a b.map"},
@@ -126,7 +124,7 @@ static void only_a_last_comment_is_a_directive(UNUSED_STATE)
                             cases[i][1]);
 }
 
-static void references_resolve_to_paths_where_they_can(UNUSED_STATE)
+static void references_resolve_to_paths_where_they_can(void **state G_GNUC_UNUSED)
 {
     assert_string_equal(url_resolve("file:///a%20b/c/d.js?v=1", "../%C3%A9.ts"), "/a b/é.ts");
     assert_string_equal(url_resolve("/a/b.js", "100%.ts"), "/a/100%.ts");
@@ -136,7 +134,7 @@ static void references_resolve_to_paths_where_they_can(UNUSED_STATE)
 }
 
 /* The @ is where the map leads. */
-static void functions_are_named_as_their_source_names_them(UNUSED_STATE)
+static void functions_are_named_as_their_source_names_them(void **state G_GNUC_UNUSED)
 {
     static const char *const cases[][2] = {
         {"@export default async function* walk<T>(a: T): X {}", "walk"},
