@@ -2,17 +2,11 @@
 
 #include "base/hash.h"
 
-/* What allocates on one line is one cause, and the tiers disagree on its column. */
-static int32_t key_column(const struct call_site_row *row)
-{
-    return row->symptom == SYMPTOM_COLLECTION ? 0 : row->position.column;
-}
-
 static guint hash_row(gconstpointer key)
 {
     const struct call_site_row *row = key;
     uint64_t hash =
-        hash_add(hash_add((uintptr_t)row->function, row->position.line), key_column(row));
+        hash_add(hash_add((uintptr_t)row->function, row->position.line), row->position.column);
 
     return hash_finish(hash_add(hash_add(hash, (uintptr_t)row->callee), (uintptr_t)row->reason));
 }
@@ -23,7 +17,7 @@ static gboolean rows_are_equal(gconstpointer left_key, gconstpointer right_key)
     const struct call_site_row *right = right_key;
 
     return left->function == right->function && left->position.line == right->position.line &&
-           key_column(left) == key_column(right) && left->callee == right->callee &&
+           left->position.column == right->position.column && left->callee == right->callee &&
            left->url == right->url && left->reason == right->reason &&
            left->symptom == right->symptom;
 }
@@ -39,19 +33,27 @@ static struct tally tally_new(void)
                           g_array_new(FALSE, FALSE, sizeof(struct call_site_row))};
 }
 
-static void tally_add(struct tally *tally, struct call_site_row row)
+/* Adds the row to the first one that had an equal key. */
+static void tally_add_by(struct tally *tally, struct call_site_row key, struct call_site_row row)
 {
     gpointer index = NULL;
 
-    if (g_hash_table_lookup_extended(tally->numbers, &row, NULL, &index)) {
-        amount_add(
-            &g_array_index(tally->rows, struct call_site_row, GPOINTER_TO_UINT(index)).amount,
-            row.amount);
+    if (g_hash_table_lookup_extended(tally->numbers, &key, NULL, &index)) {
+        struct call_site_row *first =
+            &g_array_index(tally->rows, struct call_site_row, GPOINTER_TO_UINT(index));
+
+        amount_add(&first->amount, row.amount);
+        first->reason = first->reason ? first->reason : row.reason;
         return;
     }
 
-    g_hash_table_insert(tally->numbers, g_memdup2(&row, sizeof row), number_key(tally->rows->len));
+    g_hash_table_insert(tally->numbers, g_memdup2(&key, sizeof key), number_key(tally->rows->len));
     g_array_append_val(tally->rows, row);
+}
+
+static void tally_add(struct tally *tally, struct call_site_row row)
+{
+    tally_add_by(tally, row, row);
 }
 
 static int compare_rows(gconstpointer left, gconstpointer right, gpointer order)
@@ -116,6 +118,22 @@ GArray *call_sites_of_samples(const struct profile *profile, sample_classifier *
     }
 
     return tally_finish(&tally, order);
+}
+
+GArray *call_sites_merge_columns(const GArray *rows)
+{
+    struct tally tally = tally_new();
+
+    for (guint i = 0; i < rows->len; i++) {
+        struct call_site_row row = g_array_index(rows, struct call_site_row, i);
+        struct call_site_row key = row;
+
+        key.position.column = 0;
+        key.reason = NULL;
+        tally_add_by(&tally, key, row);
+    }
+
+    return tally_finish(&tally, ORDER_BY_WEIGHT);
 }
 
 static bool calls_runtime(const struct profile *profile G_GNUC_UNUSED,

@@ -22,6 +22,9 @@ typedef bool sample_classifier(const struct profile *profile, const struct threa
 GArray *call_sites_of_samples(const struct profile *profile, sample_classifier *classify,
                               enum summary_order order);
 
+/* Makes one row of those that differ only in column and reason, with the first of each. */
+GArray *call_sites_merge_columns(const GArray *rows);
+
 /* The samples that are charged to the runtime's own JavaScript. Largest first. */
 GArray *call_sites_of_runtime_samples(const struct profile *profile, enum summary_order order);
 

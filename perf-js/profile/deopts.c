@@ -15,8 +15,8 @@ static gboolean deopts_are_alike(gconstpointer left_key, gconstpointer right_key
     const struct milestone *left = left_key;
     const struct milestone *right = right_key;
 
-    return left->frame == right->frame && left->deopt_kind == right->deopt_kind &&
-           left->reason == right->reason;
+    return left->frame == right->frame && left->function == right->function &&
+           left->deopt_kind == right->deopt_kind && left->reason == right->reason;
 }
 
 static int compare_rows(gconstpointer left, gconstpointer right)

@@ -101,6 +101,7 @@ static void find_costly_lines(struct search *search)
 
 struct deopt_sum {
     uint64_t count;
+    uint64_t most_in_one_isolate;
     const struct deopt_row *commonest;
 };
 
@@ -133,7 +134,8 @@ static void add_deopt_loop(struct search *search, const struct function_row *row
         .explanation = string_intern(text),
     };
 
-    if (sum->count >= LEAST_DEOPTS || is_costly(search, finding.cost, LEAST_DEOPT_PERCENTAGE, 0))
+    if (sum->most_in_one_isolate >= LEAST_DEOPTS ||
+        is_costly(search, finding.cost, LEAST_DEOPT_PERCENTAGE, 0))
         g_array_append_val(search->findings, finding);
 }
 
@@ -155,6 +157,27 @@ static void add_if_never_optimized(struct search *search, const struct function_
         g_array_append_val(search->findings, finding);
 }
 
+/* Each worker and process goes through the same few deoptimisations, which is no loop. */
+static void count_per_isolate(const struct profile *profile, GHashTable *sums)
+{
+    g_autoptr(GHashTable) counts = number_table_new(NULL);
+
+    for (guint i = 0; i < profile->milestones->len; i++) {
+        const struct milestone *deopt = &g_array_index(profile->milestones, struct milestone, i);
+        if (!deopt->deopt_kind || deopt_is_routine(&(struct deopt_row){.first = deopt}))
+            continue;
+
+        struct deopt_sum *sum =
+            g_hash_table_lookup(sums, profile_function(profile, deopt->function));
+        gpointer key = number_key(hash_add(hash_add(hash_add(0, deopt->function), deopt->pid),
+                                           (uint32_t)deopt->context_index));
+        uint64_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, key)) + 1;
+
+        g_hash_table_insert(counts, key, number_key(count));
+        sum->most_in_one_isolate = MAX(sum->most_in_one_isolate, count);
+    }
+}
+
 static void find_slow_functions(struct search *search)
 {
     g_autoptr(GArray) deopts = deopt_rows(search->profile);
@@ -174,6 +197,7 @@ static void find_slow_functions(struct search *search)
         }
         sum->count += row->count;
     }
+    count_per_isolate(search->profile, sums);
 
     for (guint i = 0; i < search->summary->functions->len; i++) {
         const struct function_row *row =
@@ -182,7 +206,7 @@ static void find_slow_functions(struct search *search)
 
         if (row->function->is_runtime)
             continue;
-        if (sum && sum->count >= LEAST_COSTLY_DEOPTS)
+        if (sum && sum->most_in_one_isolate >= LEAST_COSTLY_DEOPTS)
             add_deopt_loop(search, row, sum);
         else if (!sum)
             add_if_never_optimized(search, row);

@@ -42,6 +42,16 @@ void history_observe(void *context, const struct image *image, const struct chan
         g_array_append_val(history->entries, entry);
 }
 
+/* The isolate that a change happened in, or -1 if it does not say. */
+static int isolate_of(const struct change *change)
+{
+    if (change->type == CHANGE_COLLECTION)
+        return (int)change->collection.isolate;
+
+    const struct code *code = change->type == CHANGE_ADD ? change->add.code : change->deopt.code;
+    return code->script ? (int)code->script->isolate : -1;
+}
+
 static void add_compilation(struct profile *profile, const struct entry *entry)
 {
     struct code *code = entry->change.add.code;
@@ -53,6 +63,8 @@ static void add_compilation(struct profile *profile, const struct entry *entry)
     struct milestone milestone = {
         .time = entry->time,
         .function = profile_find_js_function(profile, &info->function),
+        .pid = entry->pid,
+        .context_index = isolate_of(&entry->change),
         .tier = info->tier,
         .size = code->size,
         .frame = NO_FRAME,
@@ -78,6 +90,8 @@ static void add_deopt(struct profile *profile, const struct entry *entry)
     struct milestone milestone = {
         .time = entry->time,
         .function = profile_frame(profile, g_array_index(frames, uint32_t, 0))->function,
+        .pid = entry->pid,
+        .context_index = isolate_of(&entry->change),
         .tier = info->tier,
         .size = code->size,
         .frame = g_array_index(frames, uint32_t, frames->len - 1),
@@ -100,16 +114,6 @@ static void add_collection(struct profile *profile, const struct entry *entry)
     };
 
     g_array_append_val(profile->collections, collection);
-}
-
-/* The isolate that a change happened in, or -1 if it does not say. */
-static int isolate_of(const struct change *change)
-{
-    if (change->type == CHANGE_COLLECTION)
-        return (int)change->collection.isolate;
-
-    const struct code *code = change->type == CHANGE_ADD ? change->add.code : change->deopt.code;
-    return code->script ? (int)code->script->isolate : -1;
 }
 
 static bool is_accepted(const struct entry *entry, const struct profile *profile,

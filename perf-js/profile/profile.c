@@ -87,9 +87,10 @@ uint32_t profile_intern_frame(struct profile *profile, const struct frame *frame
 
 uint32_t profile_find_function(const struct profile *profile, const struct function *function)
 {
-    gpointer number = number_key(NO_FUNCTION);
+    gpointer number = NULL;
 
-    g_hash_table_lookup_extended(profile->function_numbers, function, NULL, &number);
+    if (!g_hash_table_lookup_extended(profile->function_numbers, function, NULL, &number))
+        return NO_FUNCTION;
     return GPOINTER_TO_UINT(number);
 }
 

@@ -100,6 +100,8 @@ struct thread {
 struct milestone {
     uint64_t time;     /* 0 if it is older than the recording */
     uint32_t function; /* whose code it is */
+    uint32_t pid;
+    int context_index; /* of the isolate, or -1 */
     enum tier tier;
     uint64_t size; /* of the code */
 

@@ -99,5 +99,8 @@ static bool classify(const struct profile *profile, const struct thread *thread,
 
 GArray *call_sites_of_symptoms(const struct profile *profile)
 {
-    return call_sites_of_samples(profile, classify, ORDER_BY_WEIGHT);
+    g_autoptr(GArray) rows = call_sites_of_samples(profile, classify, ORDER_BY_WEIGHT);
+
+    /* One line is one cause, and the tiers disagree on its column. */
+    return call_sites_merge_columns(rows);
 }
