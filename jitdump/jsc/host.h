@@ -16,8 +16,11 @@ enum jsc_host jsc_host(void);
 struct jsc_binary {
     struct span constants;
     struct span instructions;
-    struct span relocated; /* data that holds pointers; it may be empty */
-    struct span opcode_map; /* the interpreter's labels; empty if they were not found */
+    struct span relocated;  /* data that holds pointers; it may be empty */
+    struct span opcode_map; /* Bun's table of the interpreter's labels; it may be empty */
 };
 
 const struct jsc_binary *jsc_binary(void);
+
+/* Finds a string, or a longer one that ends in it, among the binary's constants. */
+const char *jsc_find_string(const char *text);

@@ -1,11 +1,15 @@
 #include "engines/engine.h"
 
 #include "base/text.h"
+#include "engines/jsc/jsc.h"
+#include "engines/spidermonkey/spidermonkey.h"
 #include "engines/v8/v8.h"
 #include "symbols/demangle.h"
 
 static const struct engine *const engines[] = {
+    &jsc_engine,
     &v8_engine,
+    &spidermonkey_engine,
 };
 
 static void free_info(gpointer data)

@@ -9,7 +9,7 @@
 enum code_role {
     ROLE_NATIVE,      /* compiled C, C++ or Rust, with call-frame information */
     ROLE_FUNCTION,    /* the machine code or bytecode of one of the program's functions */
-    ROLE_TRAMPOLINE,  /* makes an interpreted frame; it may be one function's own copy */
+    ROLE_TRAMPOLINE,  /* makes or runs an interpreted frame; it may be one function's own copy */
     ROLE_HANDLER,     /* runs one kind of bytecode for an interpreted frame */
     ROLE_STUB,        /* other generated code: builtins, regular expressions, wrappers */
     ROLE_NATIVE_CALL, /* a stub that only ever calls native code */
@@ -48,6 +48,7 @@ struct js_function {
 /* Why a location has no bytecode. */
 #define REMARK_ENTRY "(entry)"
 #define REMARK_UNKNOWN "(position unknown)"
+#define REMARK_LINE_ONLY "(line only)"
 #define REMARK_NO_TABLE "(no position table)"
 
 /* One JavaScript frame. */
@@ -73,6 +74,9 @@ struct code_info {
 
     /* It runs in the frame of the code that called it, which its instructions do not show. */
     bool borrows_frame;
+
+    /* It has a frame except while it enters or returns, though it jumps to other code. */
+    bool keeps_frame;
 
     /* Its first instruction serves as a return address, in a frame that the engine made up. */
     bool is_continuation;

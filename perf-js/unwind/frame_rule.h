@@ -42,6 +42,13 @@ struct frame_rule {
  */
 struct frame_rule frame_rule_from_code(struct bytes code, size_t offset);
 
+/* The same for code that has its frame everywhere but at "push rbp; mov rbp, rsp" and at "ret". */
+struct frame_rule frame_rule_from_edges(struct bytes code, size_t offset);
+
+/* The same for a stretch of a binary that uses frame pointers, where no function's start is known.
+ */
+struct frame_rule frame_rule_from_fragment(struct bytes code, size_t offset);
+
 /* The rule at `address` in a binary. For a caller's frame, pass the return address minus 1. */
 struct frame_rule frame_rule_from_cfi(Dwarf_CFI *cfi, uint64_t address);
 

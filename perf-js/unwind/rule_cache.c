@@ -2,6 +2,9 @@
 
 #include "engines/engine.h"
 
+/* How far to read, in each direction, in a function whose bounds are not known. */
+#define FRAGMENT_REACH UINT64_C(4096)
+
 struct cached_rule {
     struct frame_rule rule;
     bool is_known;
@@ -30,17 +33,31 @@ static struct frame_rule rule_of_kind(enum frame_rule_kind kind)
     return (struct frame_rule){.kind = kind, .frame_pointer_offset = FRAME_POINTER_UNTOUCHED};
 }
 
-static struct frame_rule native_rule(const struct site *site)
+/* A binary that ships without call-frame information, as Bun does, relies on frame pointers. */
+static struct frame_rule rule_without_cfi(struct module *module, uint64_t address, bool is_caller)
+{
+    struct symbol around = {address - FRAGMENT_REACH, 2 * FRAGMENT_REACH, NULL};
+    struct bytes fragment = module_code(module, &around);
+
+    if (!fragment.size)
+        return rule_of_kind(FRAME_UNKNOWN);
+    if (is_caller)
+        return rule_of_kind(FRAME_BUILT);
+    return frame_rule_from_fragment(fragment, FRAGMENT_REACH);
+}
+
+static struct frame_rule native_rule(const struct site *site, bool is_caller)
 {
     const char *name = code_info(site->code)->name;
     Dwarf_CFI *cfi = module_cfi(site->code->module);
+    uint64_t address = site->code->module_address + (uint64_t)site->offset;
 
     /* The dynamic loader's entry point has no call-frame information. */
     if (g_strcmp0(name, "_start") == 0 || g_strcmp0(name, "_dl_start_user") == 0)
         return rule_of_kind(FRAME_OUTERMOST);
     if (!cfi)
-        return rule_of_kind(FRAME_UNKNOWN);
-    return frame_rule_from_cfi(cfi, site->code->module_address + (uint64_t)site->offset);
+        return rule_without_cfi(site->code->module, address, is_caller);
+    return frame_rule_from_cfi(cfi, address);
 }
 
 static struct frame_rule find_rule(const struct site *site, bool is_caller)
@@ -52,7 +69,7 @@ static struct frame_rule find_rule(const struct site *site, bool is_caller)
     if (site->code->origin == CODE_BYTECODE)
         return rule_of_kind(FRAME_UNKNOWN);
     if (info->role == ROLE_NATIVE)
-        return native_rule(site);
+        return native_rule(site, is_caller);
 
     if (info->is_continuation && offset == 0)
         return rule_of_kind(info->borrows_frame ? FRAME_UNKNOWN : FRAME_BUILT);
@@ -65,6 +82,9 @@ static struct frame_rule find_rule(const struct site *site, bool is_caller)
 
     if (!instructions.size)
         return rule_of_kind(FRAME_UNKNOWN);
+
+    if (info->keeps_frame)
+        return is_caller ? rule_of_kind(FRAME_BUILT) : frame_rule_from_edges(instructions, offset);
 
     struct frame_rule rule = frame_rule_from_code(instructions, offset);
     return info->borrows_frame && rule.kind == FRAME_BUILT ? rule_of_kind(FRAME_UNKNOWN) : rule;

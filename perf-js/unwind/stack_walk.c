@@ -226,6 +226,13 @@ static void end_truncated(struct walk *walk, size_t trusted_count)
     chain_add(walk->chain, CHAIN_TRUNCATED);
 }
 
+/* In a stripped binary, nothing else marks the entry point. */
+static bool is_called_by_entry_point(const struct step *step)
+{
+    return step_has_role(step, ROLE_NATIVE) && step->info->name &&
+           g_str_has_prefix(step->info->name, "__libc_start_main");
+}
+
 bool stack_walk(struct walk *walk)
 {
     struct cursor frame = {0};
@@ -250,7 +257,7 @@ bool stack_walk(struct walk *walk)
             trusted_count = walk->chain->count;
 
         enum outcome outcome = leave_frame(walk, &frame, &caller);
-        if (outcome == FOUND_ROOT)
+        if (outcome == FOUND_ROOT || (outcome == RAN_OUT && is_called_by_entry_point(&callee)))
             return true;
         if (outcome == RAN_OUT) {
             end_truncated(walk, trusted_count);

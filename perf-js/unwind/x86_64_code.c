@@ -7,6 +7,7 @@
  * instruction instead. Most JIT code builds its frame first thing and keeps it until a short
  * epilogue, so there a few instructions are enough.
  */
+#include "base/text.h"
 #include "base/x86_64.h"
 #include "unwind/frame_rule.h"
 #include "unwind/x86_64_emulator.h"
@@ -20,6 +21,10 @@
 
 #define MAX_PENDING_PATHS 128
 #define VISITED_CAPACITY 4096 /* above MAX_SEARCH_LENGTH, so the table never fills */
+
+#define PUSH_FP "\x55"
+#define MOVE_SP_TO_FP "\x48\x89\xe5"
+#define RETURN "\xc3"
 
 #define TRAP_OPCODE 0xcc
 #define MIN_CALL_SIZE 2
@@ -39,6 +44,7 @@ struct search {
     struct paths branches;
     struct paths after_calls;
     bool passed_call;
+    bool is_fragment;                   /* so a jump may stay in the function, wherever it leads */
     uint32_t visited[VISITED_CAPACITY]; /* a hash set of jump targets, each plus 1 */
 };
 
@@ -203,7 +209,11 @@ static struct finding search_forwards(struct search *search, struct bytes code, 
         enum step step = emulator_step(&emulator, code, &target);
         struct frame_rule rule = evidence(&emulator, code, step, target);
 
-        if (rule.kind != FRAME_UNKNOWN)
+        bool is_inconclusive = search->is_fragment && step != STEP_RETURN &&
+                               leaves_code(code, step, target) &&
+                               rule.frame_pointer_offset == FRAME_POINTER_UNTOUCHED;
+
+        if (rule.kind != FRAME_UNKNOWN && !is_inconclusive)
             return judge(search, &emulator, rule);
         if (!follow(search, &emulator, step == STEP_ENTER_FRAME ? STEP_STOP : step, target))
             break;
@@ -348,6 +358,7 @@ struct frame_rule frame_rule_from_code(struct bytes code, size_t offset)
     struct prologue prologue = read_prologue(code, offset);
     struct search search;
 
+    search.is_fragment = false;
     if (prologue.kind == PROLOGUE_ELSEWHERE && prologue.holds_offset)
         return search_from_entry(&search, code, offset);
     if (prologue.kind != PROLOGUE_NONE && !prologue.holds_offset &&
@@ -360,6 +371,32 @@ struct frame_rule frame_rule_from_code(struct bytes code, size_t offset)
 
     struct frame_rule from_entry = search_from_entry(&search, code, offset);
     return from_entry.kind != FRAME_UNKNOWN ? from_entry : finding.rule;
+}
+
+static bool has_bytes(struct bytes code, size_t offset, const char *instructions)
+{
+    struct bytes wanted = bytes_of_string(instructions);
+
+    return bytes_equal(bytes_slice(code, offset, wanted.size), wanted);
+}
+
+struct frame_rule frame_rule_from_edges(struct bytes code, size_t offset)
+{
+    if (has_bytes(code, offset, PUSH_FP MOVE_SP_TO_FP) || has_bytes(code, offset, RETURN))
+        return on_stack(0);
+    if (offset > 0 && has_bytes(code, offset - 1, PUSH_FP MOVE_SP_TO_FP))
+        return on_stack(WORD_SIZE);
+    return built;
+}
+
+struct frame_rule frame_rule_from_fragment(struct bytes code, size_t offset)
+{
+    struct search search;
+
+    search.is_fragment = true;
+    struct frame_rule rule = search_forwards(&search, code, offset).rule;
+
+    return rule.kind == FRAME_ON_STACK ? rule : frame_rule_from_edges(code, offset);
 }
 
 bool code_follows_call(struct bytes code, size_t offset)
