@@ -81,7 +81,7 @@ uint32_t record_bytecode(const struct bytecode_description *bytecode)
 
     record->id = ++last_id;
     record->script = bytecode->script;
-    record->address = (uintptr_t)bytecode->bytes.data;
+    record->address = bytecode->address ? bytecode->address : (uintptr_t)bytecode->bytes.data;
     log_copy_blob(&record->name, bytecode->name);
     log_copy_blob(&record->bytes, bytecode->bytes);
     log_copy_blob(&record->positions, bytecode->positions);

@@ -27,8 +27,9 @@ struct script_description {
 struct bytecode_description {
     uint32_t script;
     struct span name;
-    struct span bytes; /* where they run */
+    struct span bytes; /* where they run, unless there is an address */
     struct span positions;
+    uint64_t address;
 };
 
 struct code_description {

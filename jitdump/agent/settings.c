@@ -66,6 +66,7 @@ struct settings settings_read(void)
         .max_size = DEFAULT_MAX_SIZE,
         .max_total_size = DEFAULT_MAX_TOTAL_SIZE,
         .recording = variable_is("PERFJS_MODE", "record"),
+        .jit_bytecodes = variable_is("PERFJS_JIT_BYTECODES", "1"),
         .v8_tables = !variable_is("PERFJS_V8_TABLES", "0"),
     };
 

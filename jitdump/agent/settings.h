@@ -10,6 +10,7 @@ struct settings {
     uint64_t max_total_size; /* of the default folder */
     const char *bad_size;    /* the name of a variable that was not a size, or NULL */
     bool recording;          /* the process runs under `perf-js record` */
+    bool jit_bytecodes;      /* JavaScriptCore is asked where compiled code came from */
     bool v8_tables;          /* V8's heap may be read */
 };
 

@@ -71,6 +71,7 @@ enum side_record_type {
     SIDE_GC = 10,
     SIDE_DEOPT = 11,
     SIDE_DEOPTS_OFF = 12, /* a bare side_record: deoptimisations are not being logged */
+    SIDE_ORIGINS = 13,
 };
 
 struct side_record {
@@ -178,6 +179,23 @@ struct side_code {
     /* From an engine's own jitdump. */
     struct side_blob debug_info; /* its DEBUG_INFO record, without the record's header */
     uint64_t start_time;         /* from when it could run; 0 means the record's time */
+};
+
+struct side_origin_inlining {
+    uint64_t call_position;
+    uint64_t bytecode_address; /* of the inlined function */
+};
+
+/*
+ * The tables for the next SIDE_CODE record at an address, from an engine that gives them apart from
+ * the code. A bytecode's address stands for the latest SIDE_BYTECODE record that has it.
+ */
+struct side_origins {
+    struct side_record record;
+    uint64_t address;
+    uint64_t bytecode_address;
+    struct side_blob positions;
+    struct side_blob inlinings; /* side_origin_inlining */
 };
 
 /* Bytecode or machine code has moved. It need not have been logged. */

@@ -51,9 +51,9 @@ static void start_engine(void)
     const char *problem = request_jitdump(has_tap);
     if (problem)
         log_note("The agent is not logging compiled JavaScript, because %s.", problem);
-    log_unlock();
 
-    jsc_diagnostics_start(false);
+    jsc_diagnostics_start();
+    log_unlock();
 }
 
 static void follow_start(const char *variable)

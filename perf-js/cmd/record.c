@@ -25,6 +25,7 @@ struct record_options {
     int pid;
     gboolean off_cpu;
     gboolean no_source;
+    gboolean jit_bytecodes;
     gboolean quiet;
 };
 
@@ -46,6 +47,9 @@ static bool check_target(const struct record_options *options, char **command,
         return fail(error, "give either a command, as in perf-js record -- node app.js, or -p PID");
     if (attaches && options->pid < 1)
         return fail(error, "-p takes a process id");
+    if (attaches && options->jit_bytecodes)
+        return fail(error, "--jit-bytecodes goes with a command; for -p, start the process with "
+                           "PERFJS_JIT_BYTECODES=1");
     if (options->duration && !attaches)
         return fail(error, "-d goes with -p; a command is recorded until it ends");
 
@@ -213,6 +217,7 @@ static int run(const struct record_options *options, char **given, char **comman
         .path = options->output ? options->output : DEFAULT_RECORDING,
         .off_cpu = options->off_cpu,
         .keeps_sources = !options->no_source,
+        .jit_bytecodes = options->jit_bytecodes,
         .command_line = command_line,
         .shows_progress = !options->quiet,
         .say = say,
@@ -252,6 +257,8 @@ int record_command(int argc, char **argv)
          "NAME"},
         {"no-source", 0, 0, G_OPTION_ARG_NONE, &options.no_source,
          "Keep no scripts or source maps with the recording", NULL},
+        {"jit-bytecodes", 0, 0, G_OPTION_ARG_NONE, &options.jit_bytecodes,
+         "Bun and jsc: find bytecodes in compiled code too, which slows compiling", NULL},
         {"quiet", 'q', 0, G_OPTION_ARG_NONE, &options.quiet, "Show no progress and no summary",
          NULL},
         {0},

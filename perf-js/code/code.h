@@ -25,6 +25,7 @@ struct runtime {
     const char *opcode_names; /* interned; each ends in a newline */
     struct bytes opcode_sizes;
     bool lacks_deopts;
+    bool has_origins; /* its log has a SIDE_ORIGINS record */
 };
 
 struct script {

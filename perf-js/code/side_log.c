@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "code/change_queue.h"
+#include "code/origin_table.h"
 #include "format/jitdump.h"
 
 #include <inttypes.h>
@@ -28,6 +29,7 @@ struct side_log {
     GArray *objects; /* of struct object, by id */
     uint64_t offset; /* of the next record */
     uint64_t last_time;
+    struct origin_table *origins;
     GSequence *read_ahead; /* a change queue; NULL unless the engine logs code late */
     bool follows;
     bool has_ended;
@@ -185,6 +187,7 @@ static void read_bytecode(struct side_log *log, struct parse *parse, struct chan
         .positions = parse_blob(parse, fields.positions),
     };
     add_object(log, parse, fields.id, (struct object){.code = code});
+    origin_table_add_bytecode(log->origins, fields.address, code);
 
     change->type = CHANGE_ADD;
     change->add.address = fields.address;
@@ -240,6 +243,7 @@ static void read_code(struct side_log *log, struct parse *parse, struct change *
     if (fields.dump_offset && log->dump.path)
         read_instructions(log, fields.dump_offset, code);
     read_inlinings(log, parse_blob(parse, fields.inlinings), code);
+    origin_table_complete(log->origins, fields.address, code);
     add_object(log, parse, fields.id, (struct object){.code = code});
 
     if (fields.start_time)
@@ -247,6 +251,16 @@ static void read_code(struct side_log *log, struct parse *parse, struct change *
     change->type = CHANGE_ADD;
     change->add.address = fields.address;
     change->add.code = code;
+}
+
+static void read_origins(struct side_log *log, struct parse *parse)
+{
+    struct side_origins fields;
+
+    parse_fields(parse, &fields, sizeof fields);
+    origin_table_add(log->origins, &fields, parse_blob(parse, fields.positions),
+                     parse_blob(parse, fields.inlinings));
+    log->runtime.has_origins = true;
 }
 
 static void read_move(struct parse *parse, struct change *change)
@@ -310,6 +324,9 @@ static bool read_record(struct side_log *log, uint32_t type, struct parse *parse
         return false;
     case SIDE_SCRIPT:
         read_script(log, parse);
+        return false;
+    case SIDE_ORIGINS:
+        read_origins(log, parse);
         return false;
     case SIDE_DEOPTS_OFF:
         log->runtime.lacks_deopts = true;
@@ -422,6 +439,7 @@ static void free_feed(struct feed *feed)
     struct side_log *log = (struct side_log *)feed;
 
     g_clear_pointer(&log->read_ahead, g_sequence_free);
+    origin_table_free(log->origins);
     g_array_unref(log->objects);
     mapped_file_close(&log->dump);
     mapped_file_close(&log->file);
@@ -460,6 +478,7 @@ struct side_log *side_log_open(const char *path, bool follow, struct warnings *w
     log->runtime.name = log->runtime.version = log->runtime.opcode_names = "";
     log->warnings = warnings;
     log->follows = follow;
+    log->origins = origin_table_new();
     log->objects = g_array_new(FALSE, TRUE, sizeof(struct object));
     g_array_set_clear_func(log->objects, clear_object);
     g_array_set_size(log->objects, 1); /* id 0 is nothing */

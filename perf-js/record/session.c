@@ -114,6 +114,9 @@ static bool prepare_command(struct session *session, GError **error)
         !child_preload_agent(&environment, options->agent, session->log_folder, error))
         return false;
 
+    if (options->jit_bytecodes)
+        environment = g_environ_setenv(environment, "PERFJS_JIT_BYTECODES", "1", TRUE);
+
     if (session->uses_timers) {
         session->sampler = timer_sampler_new((unsigned)options->event.sample_freq, !options->delay,
                                              &environment, error);

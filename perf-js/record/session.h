@@ -23,6 +23,7 @@ struct session_options {
     enum sampler_choice sampler;
     bool off_cpu;
     bool keeps_sources;
+    bool jit_bytecodes;
     uint64_t delay;    /* before sampling starts */
     uint64_t duration; /* of sampling after attaching; 0 for no limit */
 

@@ -1,0 +1,106 @@
+#include "jsc/diagnostics_piece.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+bool piece_number(struct piece *piece, uint32_t *number)
+{
+    if (piece->text || !piece_has_format(piece, "%u"))
+        return false;
+
+    va_list arguments;
+    va_copy(arguments, piece->arguments);
+    *number = va_arg(arguments, unsigned);
+    va_end(arguments);
+    return true;
+}
+
+bool piece_pointer(struct piece *piece, uint64_t *pointer)
+{
+    if (piece->text || !piece_has_format(piece, "%p"))
+        return false;
+
+    va_list arguments;
+    va_copy(arguments, piece->arguments);
+    *pointer = (uintptr_t)va_arg(arguments, void *);
+    va_end(arguments);
+    return true;
+}
+
+bool piece_addresses(struct piece *piece, uint64_t *start, uint64_t *end)
+{
+    bool is_range = piece_has_format(piece, "%sdisassembly not available for range %p...%p\n");
+    if (!is_range && !text_starts_with(piece->format, "%s%#16llx"))
+        return false;
+
+    va_list arguments;
+    va_copy(arguments, piece->arguments);
+    (void)va_arg(arguments, const char *);
+    *start =
+        is_range ? (uintptr_t)va_arg(arguments, void *) : va_arg(arguments, unsigned long long);
+    *end = is_range ? (uintptr_t)va_arg(arguments, void *) : *start + 1;
+    va_end(arguments);
+    return true;
+}
+
+bool piece_ends_line(const struct piece *piece)
+{
+    const char *text = piece->text ? piece->text : piece->format;
+
+    return *text && text[strlen(text) - 1] == '\n';
+}
+
+void *buffer_extend(struct buffer *buffer, size_t size)
+{
+    if (buffer->has_failed)
+        return NULL;
+
+    if (!buffer->data || size > buffer->capacity - buffer->size) {
+        size_t capacity = 2 * (buffer->size + size) + 1;
+        char *data = realloc(buffer->data, capacity);
+
+        buffer->has_failed = !data;
+        if (!data)
+            return NULL;
+        buffer->data = data;
+        buffer->capacity = capacity;
+    }
+
+    buffer->size += size;
+    return memset(buffer->data + buffer->size - size, 0, size);
+}
+
+void buffer_append(struct buffer *buffer, const void *data, size_t size)
+{
+    void *room = buffer_extend(buffer, size);
+
+    if (room)
+        memcpy(room, data, size);
+}
+
+void buffer_append_piece(struct buffer *buffer, struct piece *piece)
+{
+    if (piece->text) {
+        buffer_append(buffer, piece->text, strlen(piece->text));
+        return;
+    }
+
+    char number[sizeof "0xffffffffffffffff"];
+    va_list arguments;
+
+    va_copy(arguments, piece->arguments);
+    vsnprintf(number, sizeof number, piece->format, arguments);
+    va_end(arguments);
+    buffer_append(buffer, number, strlen(number));
+}
+
+void buffer_empty(struct buffer *buffer)
+{
+    buffer->size = 0;
+    buffer->has_failed = false;
+}
+
+void buffer_free(struct buffer *buffer)
+{
+    free(buffer->data);
+}
