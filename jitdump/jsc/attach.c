@@ -12,6 +12,7 @@
 #include "jsc/host.h"
 #include "jsc/llint.h"
 #include "jsc/options.h"
+#include "jsc/script.h"
 
 #define FIRST_VARIABLE "JSC_SIGNAL_FOR_GC"
 
@@ -24,6 +25,7 @@ static __thread bool is_starting_engine;
 static const struct dump_tap tap = {
     .folder = "/proc/self/perfjs",
     .engine = {.name = "JavaScriptCore", .version = "", .logs_code_late = true},
+    .record_code = script_record_code,
 };
 
 /* Returns NULL, or why the engine will not describe its code to the agent. */

@@ -21,10 +21,6 @@ enum representation {
 /* Bounds the walk, which a wrong layout could send round in a circle. */
 #define MAX_STEPS (1U << 20)
 
-#define SURROGATE_MASK 0xfc00U
-#define LEAD_SURROGATE 0xd800U
-#define TRAIL_SURROGATE 0xdc00U
-
 /* A part of a string, and where its units go. */
 struct piece {
     tagged string;
@@ -123,37 +119,6 @@ static bool copy_units(const struct heap_reader *reader, struct piece piece, uns
     return true;
 }
 
-static size_t encode_code_point(uint32_t point, uint8_t *out)
-{
-    static const uint8_t lead_bits[] = {0x00, 0xc0, 0xe0, 0xf0};
-    size_t trailing = (size_t)(point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-
-    for (size_t i = trailing; i > 0; i--) {
-        out[i] = 0x80 | (point & 0x3f);
-        point >>= 6;
-    }
-
-    out[0] = (uint8_t)(lead_bits[trailing] | point);
-    return trailing + 1;
-}
-
-/* As in the names of V8's events, a lone surrogate takes three bytes and NUL becomes a space. */
-static size_t encode_utf8(const uint16_t *units, size_t length, uint8_t *out)
-{
-    size_t size = 0;
-
-    for (size_t i = 0; i < length; i++) {
-        uint32_t point = units[i] ? units[i] : ' ';
-
-        if ((point & SURROGATE_MASK) == LEAD_SURROGATE && i + 1 < length &&
-            (units[i + 1] & SURROGATE_MASK) == TRAIL_SURROGATE)
-            point = 0x10000 + ((point - LEAD_SURROGATE) << 10) + (units[++i] - TRAIL_SURROGATE);
-        size += encode_code_point(point, out + size);
-    }
-
-    return size;
-}
-
 struct span heap_string(const struct heap_reader *reader, tagged string,
                         struct string_buffer *buffer)
 {
@@ -167,7 +132,7 @@ struct span heap_string(const struct heap_reader *reader, tagged string,
     if (!copy_units(reader, (struct piece){string, 0, length, units}, &steps))
         return (struct span){0};
 
-    return (struct span){buffer->bytes, encode_utf8(units, length, buffer->bytes)};
+    return (struct span){buffer->bytes, utf8_encode(units, length, buffer->bytes)};
 }
 
 struct script_source heap_string_units(const struct heap_reader *reader, tagged string,

@@ -1,12 +1,11 @@
 /* Copies a string out of V8's heap, in any of its representations. */
 #pragma once
 
+#include "agent/utf8.h"
 #include "format/script_source.h"
 #include "v8/heap.h"
 
 #define HEAP_STRING_MAX_LENGTH 16384U /* in UTF-16 units; the rest is cut off */
-
-#define MAX_UTF8_PER_UNIT 3
 
 struct string_buffer {
     uint8_t bytes[HEAP_STRING_MAX_LENGTH * MAX_UTF8_PER_UNIT];

@@ -116,7 +116,7 @@ struct engine {
     /* The address of the bytecode that the frame is running, or one of the values above. */
     uint64_t (*find_bytecode)(const struct interpreted_frame *frame);
 
-    /* An address in the code whose frame `borrower` is running in, or 0. */
+    /* An address in the code whose frame `borrower` is running in, or 0. May be NULL. */
     uint64_t (*find_frame_owner)(const struct interpreted_frame *frame, struct code *borrower);
 };
 

@@ -148,7 +148,7 @@ static uint64_t find_frame_owner(const struct walk *walk, const struct cursor *f
         .frame_pointer = frame->fp,
     };
 
-    if (!info || !info->borrows_frame)
+    if (!info || !info->borrows_frame || !info->engine->find_frame_owner)
         return 0;
     return info->engine->find_frame_owner(&borrowed, frame->step.site->code);
 }

@@ -350,6 +350,13 @@ static bool may_be_in_epilogue(struct bytes code, size_t offset, enum prologue_k
     return false;
 }
 
+static bool has_bytes(struct bytes code, size_t offset, const char *instructions)
+{
+    struct bytes wanted = bytes_of_string(instructions);
+
+    return bytes_equal(bytes_slice(code, offset, wanted.size), wanted);
+}
+
 struct frame_rule frame_rule_from_code(struct bytes code, size_t offset)
 {
     if (!code.size || offset > code.size)
@@ -359,6 +366,11 @@ struct frame_rule frame_rule_from_code(struct bytes code, size_t offset)
     struct search search;
 
     search.is_fragment = false;
+
+    /* JavaScriptCore's thunks save the frame pointer, and pop it, without building a frame. */
+    if (prologue.kind == PROLOGUE_NONE && has_bytes(code, 0, PUSH_FP))
+        return search_from_entry(&search, code, offset);
+
     if (prologue.kind == PROLOGUE_ELSEWHERE && prologue.holds_offset)
         return search_from_entry(&search, code, offset);
     if (prologue.kind != PROLOGUE_NONE && !prologue.holds_offset &&
@@ -371,13 +383,6 @@ struct frame_rule frame_rule_from_code(struct bytes code, size_t offset)
 
     struct frame_rule from_entry = search_from_entry(&search, code, offset);
     return from_entry.kind != FRAME_UNKNOWN ? from_entry : finding.rule;
-}
-
-static bool has_bytes(struct bytes code, size_t offset, const char *instructions)
-{
-    struct bytes wanted = bytes_of_string(instructions);
-
-    return bytes_equal(bytes_slice(code, offset, wanted.size), wanted);
 }
 
 struct frame_rule frame_rule_from_edges(struct bytes code, size_t offset)

@@ -1,8 +1,12 @@
-/* Generated code is called "JSC-<kind>: <name>", and a function's name ends in "#<hash>". */
+/*
+ * Generated code is called "JSC-<kind>: <name>". A function's name ends in "#<hash>", to which the
+ * agent may add ":<line>:<column>".
+ */
 #include "engines/jsc/names.h"
 
 #include "base/text.h"
 #include "engines/jsc/symbols.h"
+#include "format/jsc_listing.h"
 
 #define HASH_SIZE 6
 #define WASM_INDEX_PREFIX "wasm-function["
@@ -38,25 +42,45 @@ static void describe_stub(const char *label, struct bytes name, enum tier tier,
     info->name = string_intern(text);
 }
 
+static bool is_runtime_url(const char *url)
+{
+    return g_str_has_prefix(url, "node:") || g_str_has_prefix(url, "bun:") ||
+           g_str_has_prefix(url, "internal:");
+}
+
 static void describe_function(struct code *code, struct bytes name, enum tier tier,
                               struct code_info *info)
 {
-    uint64_t hash = 0;
+    struct js_function *function = &info->function;
+    struct code *bytecode = code->origin == CODE_BYTECODE ? code : code->bytecode;
 
-    if (!take_hash(&name, &hash)) {
+    /* The bytecode knows its place even if another function has the same text. */
+    struct bytes own_name = bytecode ? bytecode->name : (struct bytes){0};
+    if (text_take_prefix(&own_name, JSC_BYTECODE_NAME_PREFIX)) {
+        name = own_name;
+        code = bytecode;
+    }
+
+    if (text_take_trailing_number(&name, ':', &function->position.column))
+        text_take_trailing_number(&name, ':', &function->position.line);
+
+    if (!take_hash(&name, &function->script_key)) {
         describe_stub("", code->name, TIER_BUILTIN, info);
         return;
     }
 
+    function->name = text_intern(name);
+    function->url = code->script ? code->script->name : string_intern("");
+    function->is_runtime = is_runtime_url(function->url);
+    function->bytecode = bytecode;
+
+    /* Bun names a module's own code after its file. */
+    if (*function->url && function->name == function->url)
+        function->name = string_intern("<module>");
+
     info->role = ROLE_FUNCTION;
     info->tier = tier;
     info->has_function = true;
-    info->function = (struct js_function){
-        .name = text_intern(name),
-        .url = string_intern(""),
-        .script_key = hash,
-        .bytecode = code->origin == CODE_BYTECODE ? code : code->bytecode,
-    };
 }
 
 /* Only Bun adds a hash, and only in one tier, so the index has to tell functions apart. */
@@ -118,13 +142,13 @@ static void describe_thunk(struct bytes name, struct code_info *info)
     if (strstr(info->name, "Megamorphic"))
         info->trait = TRAIT_MEGAMORPHIC;
 
-    /* As in "Thunk: native call trampoline" and "Thunk: internal construct trampoline". */
-    if (g_str_has_suffix(info->name, " trampoline") &&
-        (g_str_has_prefix(info->name, "Thunk: native ") ||
-         g_str_has_prefix(info->name, "Thunk: internal "))) {
+    if (strcmp(info->name, "Thunk: CallTrampoline") == 0) {
         info->role = ROLE_NATIVE_CALL;
         info->activity = ACTIVITY_HOST;
     }
+
+    /* Compiled code jumps to these with its frame in place. */
+    info->borrows_frame = strstr(info->name, "OSRExit: ") || strstr(info->name, "op_ret_handler");
 }
 
 bool jsc_describe(struct code *code, struct bytes name, struct code_info *info)
