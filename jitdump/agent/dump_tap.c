@@ -123,6 +123,7 @@ static mode_t take_mode(int flags, va_list arguments)
 {
     bool has_mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
 
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): the caller has started it */
     return has_mode ? va_arg(arguments, mode_t) : 0;
 }
 

@@ -9,4 +9,8 @@
 
 /* Looked up on first use, because another library's constructor may run before the agent's. */
 #define NEXT(name)                                                                                 \
-    (next_##name ? next_##name : (next_##name = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)))
+    ({                                                                                             \
+        if (!next_##name)                                                                          \
+            next_##name = (__typeof__(name) *)dlsym(RTLD_NEXT, #name);                             \
+        (__typeof__(name) *)next_##name;                                                           \
+    })

@@ -194,7 +194,7 @@ bool symtab_find(const void *address, const struct symtab_query *queries, size_t
         return false;
 
     bool has_symtab = find_sections(&search, SHT_SYMTAB);
-    if (has_symtab || find_sections(&search, SHT_DYNSYM))
+    if (count && (has_symtab || find_sections(&search, SHT_DYNSYM)))
         scan(&search);
 
     close(search.fd);

@@ -162,6 +162,32 @@ static void bad_header_is_refused_with_its_cause(void **state G_GNUC_UNUSED)
     assert_refused(builder, builder->bytes->len, "not a perf-js log");
 }
 
+static void late_code_comes_at_the_time_when_it_could_run(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(log_builder) builder = log_builder_new(1);
+
+    ((struct side_engine *)(log_builder_header(builder) + 1))->logs_code_late = 1;
+    log_builder_bare(builder, SIDE_MARKER, 10);
+    log_builder_bare(builder, SIDE_MARKER, 30);
+    log_builder_code(builder, 40, 0x1000, 64, "prompt");
+
+    size_t late = builder->bytes->len;
+    log_builder_code(builder, 50, 0x2000, 64, "late");
+    ((struct side_code *)(builder->bytes->data + late))->start_time = 20;
+    g_byte_array_append(builder->bytes, (const uint8_t[SIDE_LOG_ALIGNMENT]){0}, SIDE_LOG_ALIGNMENT);
+
+    struct feed *feed = side_log_feed(log_builder_open(builder, builder->bytes->len, NULL));
+    struct change change;
+
+    for (uint64_t time = 10; time <= 40; time += 10) {
+        assert_true(feed->next(feed, &change));
+        assert_int_equal(change.time, time);
+        assert_int_equal(change.type, time % 20 ? CHANGE_MARKER : CHANGE_ADD);
+    }
+    assert_false(feed->next(feed, &change));
+    feed->free(feed);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +195,7 @@ int main(void)
         cmocka_unit_test(cut_at_any_byte_keeps_whole_records_and_says_so),
         cmocka_unit_test(damaged_size_or_id_stops_at_that_record),
         cmocka_unit_test(any_damaged_byte_spares_the_records_before_it),
+        cmocka_unit_test(late_code_comes_at_the_time_when_it_could_run),
         cmocka_unit_test(bad_header_is_refused_with_its_cause),
     };
 

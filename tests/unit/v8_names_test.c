@@ -92,6 +92,11 @@ static void names_give_tier_and_role(void **state G_GNUC_UNUSED)
         {"BytecodeHandler:Mod", TIER_IGNITION, ROLE_HANDLER, NULL},
     };
 
+    assert_string_equal(describe(CODE_GENERATED, "RegExp.< src: 'a' b' flags: 'gi'", NULL).name,
+                        "RegExp: /a' b/gi");
+    assert_string_equal(describe(CODE_GENERATED, "RegExp.> src: 'cut", NULL).name,
+                        "RegExp: > src: 'cut");
+
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct code_info info = describe(CODE_GENERATED, cases[i].text, NULL);
 

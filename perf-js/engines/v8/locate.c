@@ -233,13 +233,16 @@ static void locate_optimized(struct code *code, int64_t offset, GArray *location
 static struct js_location from_debug_info(struct code *code, int64_t offset)
 {
     const struct code_info *info = code_info(code);
-    struct js_location location = without_bytecode(&info->function, REMARK_NO_TABLE);
+    struct js_location location = without_bytecode(
+        &info->function, info->tier == TIER_SPARKPLUG ? REMARK_NO_TABLE : REMARK_UNKNOWN);
     struct debug_line line;
 
     if (info->tier != TIER_SPARKPLUG &&
         jitdump_find_line(code->debug_info, (uint64_t)offset + DEBUG_INFO_BIAS, &line) &&
-        strcmp(line.file, info->function.url) == 0)
+        strcmp(line.file, info->function.url) == 0) {
         location.position = (struct source_position){line.line, line.discriminator};
+        location.opcode = string_intern(REMARK_LINE_ONLY);
+    }
     return location;
 }
 

@@ -229,14 +229,33 @@ static void describe_machine_code(struct code *code, struct bytes name, struct c
         parse_function(code, name, &info->function);
 }
 
+/* Newer versions write "< src: 'SOURCE' flags: 'FLAGS'", which becomes a literal. */
+static const char *regexp_label(struct bytes name)
+{
+    static const char separator[] = "' flags: '";
+    const char *text = text_intern(name);
+    const char *source = text + (*text == '<' || *text == '>');
+    const char *source_end = g_strrstr(source, separator);
+    g_autoptr(GString) label = g_string_new("RegExp: ");
+
+    if (!g_str_has_prefix(source, " src: '") || !source_end ||
+        source_end < source + strlen(" src: '"))
+        return string_intern(g_string_append(label, text)->str);
+
+    const char *flags = source_end + strlen(separator);
+
+    source += strlen(" src: '");
+    g_string_append_printf(label, "/%.*s/%.*s", (int)(source_end - source), source,
+                           (int)strcspn(flags, "'"), flags);
+    return string_intern(label->str);
+}
+
 static bool describe_stub(struct bytes name, struct code_info *info)
 {
     if (text_take_prefix(&name, "RegExp:") || text_take_prefix(&name, "RegExp.")) {
-        g_autofree char *label = g_strconcat("RegExp: ", text_intern(name), NULL);
-
         info->tier = TIER_REGEXP;
         info->trait = TRAIT_REGEXP;
-        info->name = string_intern(label);
+        info->name = regexp_label(name);
     } else if (text_take_prefix(&name, "Stub:") || text_take_prefix(&name, "Handler:")) {
         info->tier = TIER_BUILTIN;
     } else {
