@@ -43,7 +43,8 @@ static void function_names_are_split_from_urls(void **state G_GNUC_UNUSED)
         {"Script:~ /a.js", "/a.js", "", "/a.js", 0},
 
         /* A function that may not be optimised can lack the marker. */
-        {"JS:*star /a.js:3:4", "/a.js", "*star", "/a.js", 3},
+        {"JS:~*star /a.js:3:4", "/a.js", "*star", "/a.js", 3},
+        {"JS:^late /a.js:3:4", "/a.js", "late", "/a.js", 3},
 
         /* vm.Script takes negative offsets. */
         {"JS:~a b v m.js:-3:4", "v m.js", "a b", "v m.js", 0},

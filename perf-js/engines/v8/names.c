@@ -152,8 +152,8 @@ static void describe_bytecode(struct code *code, struct bytes name, struct code_
 {
     bool is_named = take_function_tag(&name);
 
-    /* Bytecode may have no marker, and then what looks like another tier's is part of the name. */
-    text_take_prefix(&name, "~");
+    /* Bytecode that is announced late has the marker of the tier that its function has reached. */
+    take_tier_marker(&name);
     parse_function(code, name, &info->function);
     if (!is_named)
         info->function.name = string_intern("(unnamed)");
