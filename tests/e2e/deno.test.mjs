@@ -31,9 +31,8 @@ const filesOfV8 = (scratch) =>
   fs.readdirSync(scratch.path).filter((name) => /v8\.log$|^jit-/.test(name));
 
 describe('the TypeScript compiler under Deno', { skip }, () => {
-  const recording = shared(() =>
-    ownRecord(run('--unstable-detect-cjs', workload('typescript.js')), { env }),
-  );
+  const make = () => ownRecord(run('--unstable-detect-cjs', workload('typescript.js')), { env });
+  const recording = shared(make);
 
   it('has every tier, and under 1% unknown', () => {
     const { tiers, samples } = recording().json;
@@ -44,11 +43,14 @@ describe('the TypeScript compiler under Deno', { skip }, () => {
   });
 
   it('has 99% of its stacks whole', (t) => {
-    const { quality, samples } = recording().json;
+    const reports = [recording().json, make().json, make().json];
+    const samples = sum(reports, 'samples');
+    const truncated = sum(reports.map(({ quality }) => quality.truncated));
+    const callerLost = sum(reports.map(({ quality }) => quality.callerLost));
 
-    t.diagnostic(`${samples} samples: ${JSON.stringify(quality)}`);
-    assertAtMost(quality.truncated, 0.01, samples, 'truncated');
-    assertAtMost(quality.callerLost, 0.025, samples, 'callerLost');
+    t.diagnostic(`${samples} samples, ${truncated} truncated, ${callerLost} callerLost`);
+    assertAtMost(truncated, 0.01, samples, 'truncated');
+    assertAtMost(callerLost, 0.025, samples, 'callerLost');
   });
 
   it('places each function where the source declares it', () => {
