@@ -73,9 +73,13 @@ static void free_readers(void *data)
 /* Returns whether the piece is kept from the program's output. */
 static bool read_piece(struct readers *readers, struct piece *piece)
 {
+    bool follows_header = readers->listing.state == LISTING_HEADER;
+
     if (readers->listing.state != LISTING_NONE) {
         if (listing_continue(&readers->listing, piece))
             return !listings_are_users;
+        if (follows_header && reads_disassembly && disassembly_read(&readers->disassembly, piece))
+            return true;
         release_header(readers);
     }
 

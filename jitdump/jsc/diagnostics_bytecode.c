@@ -12,6 +12,7 @@
 #include "agent/log.h"
 #include "agent/records.h"
 #include "format/jsc_listing.h"
+#include "jsc/script.h"
 
 #define HASH_SIZE 6
 #define MAX_HEADER_SIZE 256 /* without the name */
@@ -38,6 +39,7 @@ bool listing_begin(struct listing *listing, struct piece *piece, bool starts_lin
     buffer_append_piece(&listing->header, piece);
     listing->name_size = size;
     listing->code_block = 0;
+    listing->executable = 0;
     listing->size = 0;
     listing->is_new = false;
     listing->state = LISTING_NAME;
@@ -69,7 +71,7 @@ static bool read_header(struct listing *listing, struct piece *piece)
         return false;
 
     if (piece_pointer(piece, &pointer))
-        listing->code_block = listing->code_block ? listing->code_block : pointer;
+        *(listing->code_block ? &listing->executable : &listing->code_block) = pointer;
     else if (piece->text)
         listing->is_new |= piece_is(piece, "None");
     else if (!piece_number(piece, &listing->size))
@@ -126,12 +128,14 @@ static void log_listing(struct listing *listing)
     if (!address || !log_lock())
         return;
 
-    record_bytecode(&(struct bytecode_description){
+    struct bytecode_description bytecode = {
         .address = address,
         .name = {name->data, name->size},
         .bytes = {listing->bytes.data, listing->bytes.size},
         .positions = {listing->opcode_names.data, listing->opcode_names.size},
-    });
+    };
+
+    script_record_bytecode(&bytecode, listing->executable);
     log_unlock();
 }
 

@@ -16,6 +16,7 @@ struct listing {
     struct buffer header; /* as printed. It is not known to be a listing's before LISTING_BODY. */
     size_t name_size;
     uint64_t code_block;
+    uint64_t executable;
     uint32_t size;
     bool is_new; /* the CodeBlock has no tier yet, unlike those that other options list */
 

@@ -86,7 +86,7 @@ static void read_graph_heading(struct ftl_dump *dump, struct origins *origins,
     } else if (piece_is(piece, "Block ")) {
         dump->subject = SUBJECT_NONE;
     } else if (piece_is(piece, "Desired watchpoints:\n")) {
-        dump->part = FTL_GRAPH_END;
+        dump->part = FTL_COMPILING;
     }
 }
 
@@ -153,32 +153,12 @@ static void read_code(struct ftl_dump *dump, struct origins *origins, struct pie
     dump->starts_line = piece_ends_line(piece);
 }
 
-bool ftl_read(struct ftl_dump *dump, struct origins *origins, struct piece *piece)
+void ftl_read(struct ftl_dump *dump, struct origins *origins, struct piece *piece)
 {
-    switch (dump->part) {
-    case FTL_GRAPH:
+    if (dump->part == FTL_GRAPH)
         read_graph(dump, origins, piece);
-        break;
-    case FTL_GRAPH_END:
-        if (dump->starts_line && piece_is(piece, "\n"))
-            dump->part = FTL_COMPILING;
-        dump->starts_line = piece_ends_line(piece);
-        break;
-    case FTL_COMPILING:
-        if (!piece_is(piece, "FTL ") && !piece_is(piece, "Generated "))
-            return false;
-        dump->part = piece_is(piece, "FTL ") ? FTL_REMARK : FTL_CODE;
-        break;
-    case FTL_REMARK:
-        if (piece_ends_line(piece))
-            dump->part = FTL_COMPILING;
-        break;
-    case FTL_CODE:
+    else if (dump->part == FTL_CODE)
         read_code(dump, origins, piece);
-        break;
-    case FTL_DONE:
-        return false;
-    }
-
-    return true;
+    else if (piece_is(piece, "Generated "))
+        dump->part = FTL_CODE;
 }

@@ -7,9 +7,7 @@
 
 enum ftl_part {
     FTL_GRAPH,
-    FTL_GRAPH_END,
     FTL_COMPILING, /* it may be cancelled, and then no code follows */
-    FTL_REMARK,    /* a line that is printed meanwhile */
     FTL_CODE,
     FTL_DONE,
 };
@@ -38,5 +36,5 @@ struct ftl_dump {
 /* Returns false, and changes nothing, unless the piece is the first about a compilation. */
 bool ftl_begin(struct ftl_dump *dump, struct origins *origins, const struct piece *piece);
 
-/* Returns false if the piece is about something else, because the compilation has been given up. */
-bool ftl_read(struct ftl_dump *dump, struct origins *origins, struct piece *piece);
+/* Takes any piece, until the part is FTL_DONE. */
+void ftl_read(struct ftl_dump *dump, struct origins *origins, struct piece *piece);

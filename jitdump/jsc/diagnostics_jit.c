@@ -16,10 +16,24 @@
 
 #define BASELINE_HEADER "Generated Baseline JIT code for "
 #define DFG_HEADER "Generated DFG JIT code for "
-#define STUB_HEADER "Generated JIT code for " /* exits and inline caches, in one piece */
 #define RANGE_TEXT "disassembly not available for range "
 #define ORIGIN_TEXT "bc#"
 #define HEXADECIMAL 16
+
+/* How the other messages start that the same options turn on. Some go on in indented lines. */
+static const char *const asides[] = {
+    "Generated JIT code for ",
+    "Compiling OSR exit ",
+    "Destroying JIT code at ",
+    "Destroying FTL JIT code at ",
+    "Firing watchpoint ",
+    "Jettisoning ",
+    "Linking call ",
+    "Linking polymorphic call ",
+    "Linking virtual call ",
+    "Unlinking ",
+    " will be jettisoned because ", /* after a CodeBlock's header */
+};
 
 static const char *skip_spaces(const char *text)
 {
@@ -193,69 +207,91 @@ static void read_dfg(struct disassembly *disassembly, const char *text)
         origins_add(origins, chunk.start, chunk.end);
 }
 
-/* Nothing marks the end of a disassembly, so it ends at the first piece that does not fit. */
-static bool read_tail(struct disassembly *disassembly, struct piece *piece)
+/*
+ * Nothing marks the end of a message, so it ends at the first line that cannot continue it. What
+ * seems to start with punctuation follows a string of the program's that ends in a newline.
+ */
+static bool continues_tail(const struct disassembly *disassembly, struct piece *piece)
 {
-    const char *text = piece->text;
     uint64_t start;
     uint64_t end;
-    bool fits = disassembly->is_inside_line || piece_addresses(piece, &start, &end) ||
-                piece_is(piece, FTL_AIR_PREFIX) ||
-                (text && (read_addresses(text, &start, &end) ||
-                          text_starts_with(text, "    Structures:\n")));
 
-    disassembly->is_inside_line = fits && !piece_ends_line(piece);
-    return fits;
+    return disassembly->is_inside_line || piece_addresses(piece, &start, &end) ||
+           piece_is(piece, FTL_AIR_PREFIX) || (piece->text && strspn(piece->text, " ,:)") > 0);
+}
+
+static bool is_aside(const struct piece *piece)
+{
+    for (size_t i = 0; piece->text && i < sizeof asides / sizeof *asides; i++) {
+        if (text_starts_with(piece->text, asides[i]))
+            return true;
+    }
+
+    return false;
 }
 
 static bool begin(struct disassembly *disassembly, struct piece *piece)
 {
-    if (!piece->text)
-        return false;
-
     if (piece_is(piece, BASELINE_HEADER)) {
         origins_begin(&disassembly->origins);
         disassembly->state = DISASSEMBLY_BASELINE_HEADER;
-    } else if (text_starts_with(piece->text, DFG_HEADER)) {
+    } else if (piece->text && text_starts_with(piece->text, DFG_HEADER)) {
         begin_dfg(disassembly, piece->text);
     } else if (ftl_begin(&disassembly->ftl, &disassembly->origins, piece)) {
         disassembly->state = DISASSEMBLY_FTL;
     } else {
-        return text_starts_with(piece->text, STUB_HEADER);
+        return false;
     }
 
     return true;
+}
+
+static void read_ftl(struct disassembly *disassembly, struct piece *piece)
+{
+    /* After a cancelled compilation, the thread goes on to its next. */
+    if (disassembly->ftl.part == FTL_COMPILING && begin(disassembly, piece))
+        return;
+
+    ftl_read(&disassembly->ftl, &disassembly->origins, piece);
+    if (disassembly->ftl.part == FTL_DONE)
+        finish(disassembly);
+}
+
+static bool read_between_dumps(struct disassembly *disassembly, struct piece *piece)
+{
+    if ((disassembly->state == DISASSEMBLY_TAIL && continues_tail(disassembly, piece)) ||
+        is_aside(piece)) {
+        disassembly->state = DISASSEMBLY_TAIL;
+        disassembly->is_inside_line = !piece_ends_line(piece);
+        return true;
+    }
+
+    disassembly->state = DISASSEMBLY_NONE;
+    return begin(disassembly, piece);
 }
 
 bool disassembly_read(struct disassembly *disassembly, struct piece *piece)
 {
     switch (disassembly->state) {
     case DISASSEMBLY_NONE:
-        break;
+    case DISASSEMBLY_TAIL:
+        return read_between_dumps(disassembly, piece);
     case DISASSEMBLY_BASELINE_HEADER:
         read_baseline_header(disassembly, piece);
-        return true;
+        break;
     case DISASSEMBLY_BASELINE:
         read_baseline(disassembly, piece);
-        return true;
+        break;
     case DISASSEMBLY_DFG:
         if (piece->text)
             read_dfg(disassembly, piece->text);
-        return true;
+        break;
     case DISASSEMBLY_FTL:
-        if (!ftl_read(&disassembly->ftl, &disassembly->origins, piece))
-            break;
-        if (disassembly->ftl.part == FTL_DONE)
-            finish(disassembly);
-        return true;
-    case DISASSEMBLY_TAIL:
-        if (read_tail(disassembly, piece))
-            return true;
+        read_ftl(disassembly, piece);
         break;
     }
 
-    disassembly->state = DISASSEMBLY_NONE;
-    return begin(disassembly, piece);
+    return true;
 }
 
 void disassembly_free(struct disassembly *disassembly)

@@ -9,7 +9,7 @@ enum disassembly_state {
     DISASSEMBLY_BASELINE,
     DISASSEMBLY_DFG,
     DISASSEMBLY_FTL,
-    DISASSEMBLY_TAIL, /* what follows the last code that has an origin */
+    DISASSEMBLY_TAIL, /* what follows the last code that has an origin, or an aside */
 };
 
 /* It starts zeroed. */
