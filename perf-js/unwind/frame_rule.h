@@ -42,10 +42,9 @@ struct frame_rule {
  */
 struct frame_rule frame_rule_from_code(struct bytes code, size_t offset);
 
-/* The same for code that has its frame everywhere but at "push rbp; mov rbp, rsp" and at "ret". */
-struct frame_rule frame_rule_from_edges(struct bytes code, size_t offset);
-
-/* The same for a stretch of a binary that uses frame pointers, where no function's start is known.
+/*
+ * The same for code that has a frame unless it is about to build one or to return. It need not
+ * start with its function, and a jump out of it need not end that function.
  */
 struct frame_rule frame_rule_from_fragment(struct bytes code, size_t offset);
 

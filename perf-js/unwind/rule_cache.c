@@ -84,7 +84,8 @@ static struct frame_rule find_rule(const struct site *site, bool is_caller)
         return rule_of_kind(FRAME_UNKNOWN);
 
     if (info->keeps_frame)
-        return is_caller ? rule_of_kind(FRAME_BUILT) : frame_rule_from_edges(instructions, offset);
+        return is_caller ? rule_of_kind(FRAME_BUILT)
+                         : frame_rule_from_fragment(instructions, offset);
 
     struct frame_rule rule = frame_rule_from_code(instructions, offset);
     return info->borrows_frame && rule.kind == FRAME_BUILT ? rule_of_kind(FRAME_UNKNOWN) : rule;

@@ -352,9 +352,9 @@ static bool may_be_in_epilogue(struct bytes code, size_t offset, enum prologue_k
 
 static bool has_bytes(struct bytes code, size_t offset, const char *instructions)
 {
-    struct bytes wanted = bytes_of_string(instructions);
+    struct bytes rest = bytes_slice(code, offset, strlen(instructions));
 
-    return bytes_equal(bytes_slice(code, offset, wanted.size), wanted);
+    return text_take_prefix(&rest, instructions);
 }
 
 struct frame_rule frame_rule_from_code(struct bytes code, size_t offset)
@@ -385,7 +385,8 @@ struct frame_rule frame_rule_from_code(struct bytes code, size_t offset)
     return from_entry.kind != FRAME_UNKNOWN ? from_entry : finding.rule;
 }
 
-struct frame_rule frame_rule_from_edges(struct bytes code, size_t offset)
+/* A frame is missing only at "push rbp; mov rbp, rsp" and at "ret". */
+static struct frame_rule rule_from_edges(struct bytes code, size_t offset)
 {
     if (has_bytes(code, offset, PUSH_FP MOVE_SP_TO_FP) || has_bytes(code, offset, RETURN))
         return on_stack(0);
@@ -401,7 +402,7 @@ struct frame_rule frame_rule_from_fragment(struct bytes code, size_t offset)
     search.is_fragment = true;
     struct frame_rule rule = search_forwards(&search, code, offset).rule;
 
-    return rule.kind == FRAME_ON_STACK ? rule : frame_rule_from_edges(code, offset);
+    return rule.kind == FRAME_ON_STACK ? rule : rule_from_edges(code, offset);
 }
 
 bool code_follows_call(struct bytes code, size_t offset)

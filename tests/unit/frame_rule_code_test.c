@@ -1,4 +1,4 @@
-/* Frame rules for the shapes of code that V8 generates, written here for the assembler. */
+/* Frame rules for the shapes of code that engines generate, written here for the assembler. */
 #include "base/x86_64.h"
 #include "unwind/frame_rule.h"
 
@@ -185,6 +185,25 @@ static void random_bytes_give_usable_rules(G_GNUC_UNUSED void **state)
     }
 }
 
+/* JavaScriptCore's thunks push the frame pointer only to align the stack. */
+CODE_TEST(saving_the_frame_pointer, "expect stack, 0; push rbp\n"
+                                    "expect stack, 8; call [rsi + 0x40]\n"
+                                    "expect stack, 8; test r11, r11; jne 9f + 64\n"
+                                    "expect stack, 8; pop rbp\n"
+                                    "expect stack, 0; ret")
+
+static void jumps_do_not_end_a_fragment(G_GNUC_UNUSED void **state)
+{
+    /* push rbp; mov rbp, rsp; jmp rdx; ret */
+    static const uint8_t instructions[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xe2, 0xc3};
+    struct bytes code = {instructions, sizeof instructions};
+
+    assert_int_equal(frame_rule_from_fragment(code, 0).kind, FRAME_ON_STACK);
+    assert_int_equal(frame_rule_from_fragment(code, 1).return_offset, WORD_SIZE);
+    assert_int_equal(frame_rule_from_fragment(code, 4).kind, FRAME_BUILT);
+    assert_int_equal(frame_rule_from_fragment(code, 6).kind, FRAME_ON_STACK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,6 +220,8 @@ int main(void)
         cmocka_unit_test(assertion_behind_a_switch),
         cmocka_unit_test(regular_expression),
         cmocka_unit_test(unreachable_code_without_exit),
+        cmocka_unit_test(saving_the_frame_pointer),
+        cmocka_unit_test(jumps_do_not_end_a_fragment),
         cmocka_unit_test(recognises_return_addresses),
         cmocka_unit_test(random_bytes_give_usable_rules),
     };

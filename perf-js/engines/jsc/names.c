@@ -55,8 +55,8 @@ static void describe_function(struct code *code, struct bytes name, enum tier ti
     struct code *bytecode = code->origin == CODE_BYTECODE ? code : code->bytecode;
 
     /* The bytecode knows its place even if another function has the same text. */
-    struct bytes own_name = bytecode ? bytecode->name : (struct bytes){0};
-    if (text_take_prefix(&own_name, JSC_BYTECODE_NAME_PREFIX)) {
+    struct bytes own_name = bytecode ? bytecode->name : name;
+    if (bytecode && text_take_prefix(&own_name, JSC_BYTECODE_NAME_PREFIX)) {
         name = own_name;
         code = bytecode;
     }
@@ -81,6 +81,7 @@ static void describe_function(struct code *code, struct bytes name, enum tier ti
     info->role = ROLE_FUNCTION;
     info->tier = tier;
     info->has_function = true;
+    info->keeps_frame = true;
 }
 
 /* Only Bun adds a hash, and only in one tier, so the index has to tell functions apart. */
