@@ -14,16 +14,10 @@
 #include "format/jsc_listing.h"
 #include "jsc/script.h"
 
-#define HASH_SIZE 6
 #define MAX_HEADER_SIZE 256 /* without the name */
 
 #define SUMMARY_FORMAT ": %lu instructions ("
 #define INSTRUCTION_FORMAT "[%4u] %"
-
-static bool ends_with_hash(const char *text, size_t size)
-{
-    return size > HASH_SIZE && text[size - HASH_SIZE - 1] == '#';
-}
 
 bool listing_begin(struct listing *listing, struct piece *piece, bool starts_line)
 {
@@ -31,13 +25,12 @@ bool listing_begin(struct listing *listing, struct piece *piece, bool starts_lin
         return false;
 
     /* A name that holds a NUL is cut there, and loses its hash. */
-    size_t size = strlen(piece->text);
-    if (!starts_line && !ends_with_hash(piece->text, size))
+    if (!starts_line && !piece_is_name(piece))
         return false;
 
     buffer_empty(&listing->header);
     buffer_append_piece(&listing->header, piece);
-    listing->name_size = size;
+    listing->name_size = strlen(piece->text);
     listing->code_block = 0;
     listing->executable = 0;
     listing->size = 0;
@@ -106,7 +99,7 @@ static void read_instruction(struct listing *listing, struct piece *piece)
 {
     va_list arguments;
 
-    va_copy(arguments, piece->arguments);
+    PIECE_COPY_ARGUMENTS(arguments, piece);
     unsigned offset = va_arg(arguments, unsigned);
     uint8_t opcode = number_opcode(listing, va_arg(arguments, const char *));
     va_end(arguments);

@@ -42,7 +42,7 @@ static void begin_node(struct ftl_dump *dump, struct piece *piece)
     static const struct jsc_origin unknown = {.offset = JSC_OFFSET_UNKNOWN};
     va_list arguments;
 
-    va_copy(arguments, piece->arguments);
+    PIECE_COPY_ARGUMENTS(arguments, piece);
     (void)va_arg(arguments, const char *);
     dump->node = (uint32_t)va_arg(arguments, int);
     va_end(arguments);

@@ -217,14 +217,15 @@ static bool continues_tail(const struct disassembly *disassembly, struct piece *
     uint64_t end;
 
     return disassembly->is_inside_line || piece_addresses(piece, &start, &end) ||
-           piece_is(piece, FTL_AIR_PREFIX) || (piece->text && strspn(piece->text, " ,:)") > 0);
+           piece_is(piece, FTL_AIR_PREFIX) ||
+           (piece->text && strspn(piece->text, " ,:)") > 0 && !piece_is_name(piece));
 }
 
 static bool is_aside(const struct piece *piece)
 {
     for (size_t i = 0; piece->text && i < sizeof asides / sizeof *asides; i++) {
         if (text_starts_with(piece->text, asides[i]))
-            return true;
+            return !piece_is_name(piece);
     }
 
     return false;

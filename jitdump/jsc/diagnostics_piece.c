@@ -3,13 +3,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define HASH_SIZE 6
+
 bool piece_number(struct piece *piece, uint32_t *number)
 {
     if (piece->text || !piece_has_format(piece, "%u"))
         return false;
 
     va_list arguments;
-    va_copy(arguments, piece->arguments);
+    PIECE_COPY_ARGUMENTS(arguments, piece);
     *number = va_arg(arguments, unsigned);
     va_end(arguments);
     return true;
@@ -21,7 +23,7 @@ bool piece_pointer(struct piece *piece, uint64_t *pointer)
         return false;
 
     va_list arguments;
-    va_copy(arguments, piece->arguments);
+    PIECE_COPY_ARGUMENTS(arguments, piece);
     *pointer = (uintptr_t)va_arg(arguments, void *);
     va_end(arguments);
     return true;
@@ -34,13 +36,20 @@ bool piece_addresses(struct piece *piece, uint64_t *start, uint64_t *end)
         return false;
 
     va_list arguments;
-    va_copy(arguments, piece->arguments);
+    PIECE_COPY_ARGUMENTS(arguments, piece);
     (void)va_arg(arguments, const char *);
     *start =
         is_range ? (uintptr_t)va_arg(arguments, void *) : va_arg(arguments, unsigned long long);
     *end = is_range ? (uintptr_t)va_arg(arguments, void *) : *start + 1;
     va_end(arguments);
     return true;
+}
+
+bool piece_is_name(const struct piece *piece)
+{
+    size_t size = piece->text ? strlen(piece->text) : 0;
+
+    return size > HASH_SIZE && piece->text[size - HASH_SIZE - 1] == '#' && !piece_ends_line(piece);
 }
 
 bool piece_ends_line(const struct piece *piece)
@@ -88,7 +97,7 @@ void buffer_append_piece(struct buffer *buffer, struct piece *piece)
     char number[sizeof "0xffffffffffffffff"];
     va_list arguments;
 
-    va_copy(arguments, piece->arguments);
+    PIECE_COPY_ARGUMENTS(arguments, piece);
     vsnprintf(number, sizeof number, piece->format, arguments);
     va_end(arguments);
     buffer_append(buffer, number, strlen(number));

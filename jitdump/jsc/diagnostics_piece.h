@@ -17,6 +17,9 @@ struct piece {
     va_list arguments;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): whoever made the piece has started them */
+#define PIECE_COPY_ARGUMENTS(to, piece) va_copy(to, (piece)->arguments)
+
 static inline bool text_starts_with(const char *text, const char *prefix)
 {
     return text[0] == prefix[0] && strncmp(text, prefix, strlen(prefix)) == 0;
@@ -40,6 +43,9 @@ bool piece_pointer(struct piece *piece, uint64_t *pointer);
 
 /* Whether the piece is the start of a line of disassembly, and if so the code that it is about. */
 bool piece_addresses(struct piece *piece, uint64_t *start, uint64_t *end);
+
+/* Whether the piece ends like a function's name, in "#" and a hash. */
+bool piece_is_name(const struct piece *piece);
 
 bool piece_ends_line(const struct piece *piece);
 

@@ -4,6 +4,7 @@
 
 #include "base/x86_64.h"
 #include "engines/engine.h"
+#include "format/jsc_listing.h"
 #include "output/log_text.h"
 
 #define WORKLOAD_NAME "all-tiers.js"
@@ -62,6 +63,55 @@ static bool keep_record(struct excerpt *excerpt, struct side_record *record)
     }
 }
 
+#define BLOB_OF(whole, field)                                                                      \
+    {                                                                                              \
+        offsetof(__typeof__(whole), field), sizeof(whole).field                                    \
+    }
+
+/* JavaScriptCore's records for a function that is inlined into itself. They take two ids. */
+static void add_jsc_records(GByteArray *bytes, uint32_t id, uint64_t time)
+{
+    uint64_t address = jsc_bytecode_address(STACK_ADDRESS);
+
+    struct {
+        struct side_bytecode fields;
+        char name[19], opcodes[10];
+        uint8_t bytes[4];
+    } bytecode = {{.record = {sizeof bytecode, SIDE_BYTECODE, time},
+                   .id = id,
+                   .address = address,
+                   .name = BLOB_OF(bytecode, name),
+                   .bytes = BLOB_OF(bytecode, bytes),
+                   .positions = BLOB_OF(bytecode, opcodes)},
+                  "JSC-LLInt: f#AbCdEf",
+                  "enter\nret\n",
+                  {1, 2}};
+    struct {
+        struct side_origins fields;
+        struct jsc_position positions[2];
+        struct side_origin_inlining inlining;
+    } origins = {{{sizeof origins, SIDE_ORIGINS, time},
+                  STACK_ADDRESS,
+                  address,
+                  BLOB_OF(origins, positions),
+                  BLOB_OF(origins, inlining)},
+                 {{0, {JSC_OFFSET_ENTRY, 0}}, {2, {1, 1}}},
+                 {1, address}};
+    struct {
+        struct side_code fields;
+        char name[17];
+    } code = {{.record = {sizeof code, SIDE_CODE, time},
+               .id = id + 1,
+               .address = STACK_ADDRESS,
+               .size = 8,
+               .name = BLOB_OF(code, name)},
+              "JSC-DFG: f#AbCdEf"};
+
+    g_byte_array_append(bytes, (const uint8_t *)&bytecode, sizeof bytecode);
+    g_byte_array_append(bytes, (const uint8_t *)&origins, sizeof origins);
+    g_byte_array_append(bytes, (const uint8_t *)&code, sizeof code);
+}
+
 static void add_excerpt(const char *path G_GNUC_UNUSED, struct bytes log)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
@@ -79,6 +129,7 @@ static void add_excerpt(const char *path G_GNUC_UNUSED, struct bytes log)
     }
 
     g_assert_true(excerpt.last_id > 0);
+    add_jsc_records(bytes, excerpt.last_id + 1, ((const struct side_log_header *)log.data)->time);
     g_byte_array_append(bytes, (const uint8_t[SIDE_LOG_ALIGNMENT]){0}, SIDE_LOG_ALIGNMENT);
     fuzz_add_seed((struct bytes){bytes->data, bytes->len});
 }
