@@ -96,6 +96,11 @@ const char *dump_path(void)
     return path;
 }
 
+int dump_descriptor(void)
+{
+    return file.fd;
+}
+
 int dump_error(void)
 {
     return error;

@@ -17,6 +17,7 @@ void dump_open(int folder, const struct side_log_header *log, uint64_t max_size)
 
 /* The jitdump's path from the folder; empty if there is none. */
 const char *dump_path(void);
+int dump_descriptor(void);
 
 /* Why the jitdump is missing or has stopped, as an errno value; 0 if all is well. */
 int dump_error(void);

@@ -29,6 +29,7 @@ static atomic_bool running;
 static int saved_errno;
 
 static struct log_file file;
+static char name[FILE_NAME_SIZE];
 static struct side_log_header *header;
 static uint64_t now;
 
@@ -38,6 +39,16 @@ static size_t open_size;
 static uint64_t marker_time;
 static bool noted_marker_error;
 static bool noted_dump_error;
+
+const char *log_name(void)
+{
+    return name;
+}
+
+int log_descriptor(void)
+{
+    return file.fd;
+}
 
 uint64_t log_time(void)
 {
@@ -180,8 +191,6 @@ static uint64_t draw_id(void)
 
 static bool create_side_log(int folder, uint64_t id, uint64_t max_size)
 {
-    char name[FILE_NAME_SIZE];
-
     snprintf(name, sizeof name, SIDE_LOG_PREFIX LOG_ID_FORMAT SIDE_LOG_SUFFIX, id);
     if (!log_file_create(&file, folder, name, max_size))
         return false;
@@ -236,18 +245,18 @@ static bool create_logs(const struct settings *settings)
 
 static void log_engine(const struct log_engine *engine)
 {
-    struct span name = span_of(engine->name);
+    struct span engine_name = span_of(engine->name);
     struct span version = span_of(engine->version);
     struct span path = span_of(dump_path());
 
     struct side_engine *record =
-        log_begin(SIDE_ENGINE, sizeof *record, name.size + version.size + path.size);
+        log_begin(SIDE_ENGINE, sizeof *record, engine_name.size + version.size + path.size);
     if (!record)
         return;
 
     record->bytecode_header_size = engine->bytecode_header_size;
     record->logs_code_late = engine->logs_code_late;
-    log_copy_blob(&record->name, name);
+    log_copy_blob(&record->name, engine_name);
     log_copy_blob(&record->version, version);
     log_copy_blob(&record->dump_path, path);
     log_commit();

@@ -30,6 +30,10 @@ bool log_open(const struct settings *settings, const struct log_engine *engine);
 bool log_lock(void);
 void log_unlock(void);
 
+/* The file's name in its folder, or "" before it is opened, and its descriptor. */
+const char *log_name(void);
+int log_descriptor(void);
+
 /* All that follows needs the lock. */
 
 uint64_t log_time(void);

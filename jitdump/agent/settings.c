@@ -10,6 +10,15 @@
 #define DEFAULT_MAX_TOTAL_SIZE (UINT64_C(4) << 30)
 #define BITS_PER_UNIT 10
 
+static bool is_late;
+static const char *late_folder;
+
+void settings_load_late(const char *folder)
+{
+    is_late = true;
+    late_folder = folder;
+}
+
 /* Returns NULL for a variable that is unset or empty. */
 static const char *variable(const char *name)
 {
@@ -62,11 +71,11 @@ static void read_size(struct settings *settings, const char *name, uint64_t *siz
 struct settings settings_read(void)
 {
     struct settings settings = {
-        .folder = variable(LOG_FOLDER_VARIABLE),
+        .folder = late_folder ? late_folder : variable(LOG_FOLDER_VARIABLE),
         .max_size = DEFAULT_MAX_SIZE,
         .max_total_size = DEFAULT_MAX_TOTAL_SIZE,
-        .recording = variable_is("PERFJS_MODE", "record"),
         .jit_bytecodes = variable_is("PERFJS_JIT_BYTECODES", "1"),
+        .recording = is_late || variable_is("PERFJS_MODE", "record"),
         .v8_tables = !variable_is("PERFJS_V8_TABLES", "0"),
     };
 

@@ -15,3 +15,7 @@ struct settings {
 };
 
 struct settings settings_read(void);
+
+/* From now on, the settings are those for a program that was running before the agent was loaded.
+ */
+void settings_load_late(const char *folder);

@@ -70,6 +70,12 @@ bool ring_writer_open(struct ring_writer *writer, const char *address)
     return true;
 }
 
+void ring_writer_close(struct ring_writer *writer)
+{
+    munmap(writer->ring, sizeof *writer->ring);
+    writer->ring = NULL;
+}
+
 bool ring_writer_is_live(const struct ring_writer *writer)
 {
     struct sample_ring *ring = writer->ring;

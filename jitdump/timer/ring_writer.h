@@ -12,8 +12,11 @@ struct ring_writer {
     uint64_t image;
 };
 
-/* Maps the ring for good, and announces this process. `address` is as in SAMPLE_RING_VARIABLE. */
+/* Maps the ring, and announces this process. `address` is as in SAMPLE_RING_VARIABLE. */
 bool ring_writer_open(struct ring_writer *writer, const char *address);
+
+/* Unmaps it. No timer may be using the writer. */
+void ring_writer_close(struct ring_writer *writer);
 
 /* False if the ring was never opened, in the child of a fork, and once the recorder is gone. */
 bool ring_writer_is_live(const struct ring_writer *writer);

@@ -191,6 +191,11 @@ void thread_timer_start(const struct ring_writer *writer)
         writer->ring->timer_errno = (uint32_t)problem;
 }
 
+const struct ring_writer *thread_timer_writer(void)
+{
+    return this_thread.writer;
+}
+
 /* Needs the lock. */
 static void delete_timer(struct thread_timer *thread)
 {

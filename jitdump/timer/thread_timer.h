@@ -9,6 +9,9 @@
  */
 void thread_timer_start(const struct ring_writer *writer);
 
+/* Where the calling thread's samples go now, or NULL. */
+const struct ring_writer *thread_timer_writer(void);
+
 /* Safe in a signal handler. */
 void thread_timer_stop(void);
 

@@ -3,6 +3,8 @@
  * for the main thread and once for each worker, on that thread, with the isolate entered and before
  * any of the user's code has run. The agent replaces readlink() to catch that moment.
  */
+#include "v8/attach.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
@@ -91,12 +93,13 @@ static void start_process(void)
     log_unlock();
 }
 
-static void attach(void)
+void v8_attach(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     static __thread struct v8_isolate *attached;
 
-    struct v8_isolate *isolate = v8_try_get_current();
+    bool has_v8 = v8_try_get_current && v8_set_code_handler && v8_get_version;
+    struct v8_isolate *isolate = has_v8 ? v8_try_get_current() : NULL;
     if (!isolate || isolate == attached)
         return;
 
@@ -115,11 +118,10 @@ ssize_t readlink(const char *path, char *buffer, size_t size)
     ssize_t result = next(path, buffer, size);
     int error = errno;
 
-    bool has_v8 = v8_try_get_current && v8_set_code_handler && v8_get_version;
     bool path_is_readable = result >= 0 || error == ENOENT || error == EACCES;
 
-    if (has_v8 && path_is_readable && strcmp(path, "/proc/self/exe") == 0)
-        attach();
+    if (v8_set_code_handler && path_is_readable && strcmp(path, "/proc/self/exe") == 0)
+        v8_attach();
 
     errno = error;
     return result;

@@ -122,16 +122,20 @@ void json_number(struct json *json, const char *key, double value)
     fputs_unlocked(g_ascii_formatd(text, sizeof text, "%.10g", value), json->out);
 }
 
-void json_boolean(struct json *json, const char *key, bool value)
+void json_verbatim(struct json *json, const char *key, const char *text)
 {
     start_value(json, key);
-    fputs_unlocked(value ? "true" : "false", json->out);
+    fputs_unlocked(text, json->out);
+}
+
+void json_boolean(struct json *json, const char *key, bool value)
+{
+    json_verbatim(json, key, value ? "true" : "false");
 }
 
 void json_null(struct json *json, const char *key)
 {
-    start_value(json, key);
-    fputs_unlocked("null", json->out);
+    json_verbatim(json, key, "null");
 }
 
 void json_integer_if(struct json *json, const char *key, int64_t value, bool known)

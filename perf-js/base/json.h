@@ -24,5 +24,8 @@ void json_number(struct json *json, const char *key, double value);
 void json_boolean(struct json *json, const char *key, bool value);
 void json_null(struct json *json, const char *key);
 
+/* `text` is a value that is JSON already. */
+void json_verbatim(struct json *json, const char *key, const char *text);
+
 /* Writes `value` if it is known, and null if not. */
 void json_integer_if(struct json *json, const char *key, int64_t value, bool known);

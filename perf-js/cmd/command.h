@@ -12,6 +12,7 @@ int annotate_command(int argc, char **argv);
 int diff_command(int argc, char **argv);
 int record_command(int argc, char **argv);
 int report_command(int argc, char **argv);
+int script_command(int argc, char **argv);
 
 /* Tells the user something on standard error. Any text is safe to put in. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);

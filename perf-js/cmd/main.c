@@ -13,6 +13,7 @@ static const struct {
     {"report", report_command, "Show which JavaScript took the time, by tier and bytecode"},
     {"annotate", annotate_command, "Show one function's source and bytecode with their samples"},
     {"diff", diff_command, "Compare two recordings"},
+    {"script", script_command, "Print each sample with its frames"},
 };
 
 static void write_usage(FILE *out)

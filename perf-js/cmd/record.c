@@ -23,6 +23,9 @@ struct record_options {
     int frequency;
     int delay_ms;
     int pid;
+    int tid;
+    int ready_fd;
+    char *jit_dir;
     gboolean off_cpu;
     gboolean no_source;
     gboolean jit_bytecodes;
@@ -52,7 +55,16 @@ static bool check_target(const struct record_options *options, char **command,
                            "PERFJS_JIT_BYTECODES=1");
     if (options->duration && !attaches)
         return fail(error, "-d goes with -p; a command is recorded until it ends");
+    if ((options->tid || options->jit_dir || options->ready_fd >= 0) && !attaches)
+        return fail(error, "-t, --jit-dir and --ready-fd go with -p");
 
+    g_autofree char *task = g_strdup_printf("/proc/%d/task/%d", options->pid, options->tid);
+    if (options->tid && !g_file_test(task, G_FILE_TEST_EXISTS))
+        return fail(error, "process %d has no thread %d", options->pid, options->tid);
+
+    session->tid = (uint32_t)options->tid;
+    session->jit_dir = options->jit_dir;
+    session->ready_fd = options->ready_fd;
     session->command = attaches ? NULL : command;
     session->pid = attaches ? (uint32_t)options->pid : 0;
     return true;
@@ -238,7 +250,8 @@ static int run(const struct record_options *options, char **given, char **comman
 
 int record_command(int argc, char **argv)
 {
-    struct record_options options = {.frequency = DEFAULT_FREQUENCY, .pid = NOT_GIVEN};
+    struct record_options options = {
+        .frequency = DEFAULT_FREQUENCY, .pid = NOT_GIVEN, .ready_fd = -1};
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
          "Write FILE, and the agent's logs to FILE.jit (default: " DEFAULT_RECORDING ")", "FILE"},
@@ -251,6 +264,11 @@ int record_command(int argc, char **argv)
         {"off-cpu", 0, 0, G_OPTION_ARG_NONE, &options.off_cpu,
          "Also record where and why threads block (needs root)", NULL},
         {"pid", 'p', 0, G_OPTION_ARG_INT, &options.pid, "Attach to a running process", "PID"},
+        {"tid", 't', 0, G_OPTION_ARG_INT, &options.tid, "With -p, sample only this thread", "TID"},
+        {"jit-dir", 0, 0, G_OPTION_ARG_FILENAME, &options.jit_dir,
+         "With -p, look for the agent's logs in DIR first", "DIR"},
+        {"ready-fd", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &options.ready_fd,
+         "For the agent: answer on FD once sampling has started", "FD"},
         {"duration", 'd', 0, G_OPTION_ARG_STRING, &options.duration, "With -p, stop after SECONDS",
          "SECONDS"},
         {"sampler", 0, 0, G_OPTION_ARG_STRING, &options.sampler, "auto (default), kernel or timer",
@@ -269,6 +287,7 @@ int record_command(int argc, char **argv)
                      ? run(&options, given, argv + 1)
                      : report_usage_error("record", error);
 
+    g_free(options.jit_dir);
     g_free(options.output);
     g_free(options.event);
     g_free(options.sampler);

@@ -14,6 +14,7 @@ struct report_options {
     char *output;
     int top;
     gboolean native;
+    gboolean tree;
 };
 
 static const struct command_help help = {
@@ -59,10 +60,13 @@ static int report_newest_log(const char *jit_dir)
     return EXIT_SUCCESS;
 }
 
-static bool check_usage(const struct report_options *options, char **argv, GError **error)
+static bool check_usage(const struct report_options *options, const struct format *format,
+                        char **argv, GError **error)
 {
     if (argv[1])
         return fail(error, "unexpected argument '%s'; a recording is named with -i", argv[1]);
+    if (options->tree && format->write != write_text)
+        return fail(error, "--tree goes with the text format");
     if (options->top < 1)
         return fail(error, "--top takes a number above 0");
     return true;
@@ -74,7 +78,7 @@ static int run(const struct report_options *options, char **argv)
     const struct format *format = format_choose(options->format, options->output, &error);
     struct load_options load;
 
-    if (!format || !check_usage(options, argv, &error) ||
+    if (!format || !check_usage(options, format, argv, &error) ||
         !input_options_check(&options->input, &load, &error) ||
         !check_output_spares_input(options->output, load.path, &error))
         return report_usage_error("report", error);
@@ -87,7 +91,8 @@ static int run(const struct report_options *options, char **argv)
     if (!profile)
         return report_failure(error);
 
-    struct output_options output = {.top = (size_t)options->top, .native = options->native};
+    struct output_options output = {
+        .top = (size_t)options->top, .native = options->native, .tree = options->tree};
     bool is_written = write_profile_to(options->output, format, profile, output, &error);
 
     say_warnings(profile->warnings);
@@ -106,8 +111,10 @@ int report_command(int argc, char **argv)
          "Write to PATH, whose extension can choose the format", "PATH"},
         {"top", 0, 0, G_OPTION_ARG_INT, &options.top,
          "Show N rows in each table (default: " G_STRINGIFY(DEFAULT_TOP) ")", "N"},
-        {"native", 0, 0, G_OPTION_ARG_NONE, &options.native, "Keep native frames in a .cpuprofile",
-         NULL},
+        {"tree", 0, 0, G_OPTION_ARG_NONE, &options.tree,
+         "Show each thread's call tree in the text report", NULL},
+        {"native", 0, 0, G_OPTION_ARG_NONE, &options.native,
+         "Keep native frames in a .cpuprofile or a tree", NULL},
         {0},
     };
     g_autoptr(GError) error = NULL;

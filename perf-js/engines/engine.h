@@ -81,6 +81,7 @@ struct code_info {
     /* Its first instruction serves as a return address, in a frame that the engine made up. */
     bool is_continuation;
 
+    bool is_engine;        /* native code of the engine itself, and not of the runtime around it */
     bool calls_javascript; /* native code that shows that an engine is running */
 
     void *tables; /* decoded by the engine on first use */

@@ -2,7 +2,8 @@
 
 enum tier_kind {
     KIND_OTHER,
-    KIND_UNOPTIMIZED,
+    KIND_INTERPRETER,
+    KIND_BASELINE,
     KIND_OPTIMIZED,
 };
 
@@ -10,8 +11,8 @@ static const struct {
     const char *name;
     enum tier_kind kind;
 } tiers[TIER_COUNT] = {
-    [TIER_IGNITION] = {"Ignition", KIND_UNOPTIMIZED},
-    [TIER_SPARKPLUG] = {"Sparkplug", KIND_UNOPTIMIZED},
+    [TIER_IGNITION] = {"Ignition", KIND_INTERPRETER},
+    [TIER_SPARKPLUG] = {"Sparkplug", KIND_BASELINE},
     [TIER_MAGLEV] = {"Maglev", KIND_OPTIMIZED},
     [TIER_TURBOFAN] = {"TurboFan", KIND_OPTIMIZED},
     [TIER_LLINT] = {"LLInt", KIND_UNOPTIMIZED},
@@ -44,5 +45,10 @@ bool tier_runs_functions(enum tier tier)
 
 bool tier_awaits_optimization(enum tier tier)
 {
-    return tiers[tier].kind == KIND_UNOPTIMIZED;
+    return tiers[tier].kind == KIND_INTERPRETER || tiers[tier].kind == KIND_BASELINE;
+}
+
+bool tier_interprets(enum tier tier)
+{
+    return tiers[tier].kind == KIND_INTERPRETER;
 }

@@ -28,6 +28,8 @@ enum tier {
     TIER_COUNT,
 };
 
+#define FUNCTION_TIER_COUNT (TIER_WASM + 1)
+
 const char *tier_name(enum tier tier);
 
 /* Whether a function of the program can run in it. */
@@ -35,3 +37,5 @@ bool tier_runs_functions(enum tier tier);
 
 /* Whether it is an interpreter or a baseline compiler, which hot functions should leave. */
 bool tier_awaits_optimization(enum tier tier);
+
+bool tier_interprets(enum tier tier);

@@ -9,6 +9,7 @@ struct output_options {
     size_t top;                  /* rows in each table of a text report */
     size_t width;                /* of a text report, in columns */
     bool native;                 /* keep native frames where a format leaves them out by default */
+    bool tree;                   /* a text report has call trees in place of its tables */
     const struct thread *thread; /* for a format that holds only one */
 };
 

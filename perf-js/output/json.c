@@ -140,6 +140,22 @@ static void write_native(struct json *json, const GArray *rows)
     json_close_array(json);
 }
 
+static void write_spread(struct json *json, const char *key, const struct spread *spread)
+{
+    if (!spread->count) {
+        json_null(json, key);
+        return;
+    }
+
+    json_open_object(json, key);
+    json_integer(json, "count", (int64_t)spread->count);
+    json_integer(json, "min", (int64_t)spread->min);
+    json_integer(json, "max", (int64_t)spread->max);
+    json_number(json, "average", (double)spread->sum / (double)spread->count);
+    json_integer(json, "sum", (int64_t)spread->sum);
+    json_close_object(json);
+}
+
 static void write_threads(struct json *json, const struct profile *profile,
                           const GPtrArray *threads)
 {
@@ -153,6 +169,9 @@ static void write_threads(struct json *json, const struct profile *profile,
         json_string(json, "name", thread->name);
         json_integer_if(json, "contextIndex", thread->context_index, thread->context_index >= 0);
         json_integer(json, "samples", thread->samples->len);
+        json_integer(json, "missedSamples", (int64_t)thread->missed_samples);
+        write_spread(json, "sampleBias", &thread->sample_bias);
+        write_spread(json, "sampleDuration", &thread->sample_duration);
         json_integer_if(json, "runningUs", microseconds(thread->running_ns), profile->has_switches);
         json_integer_if(json, "waitingUs", microseconds(thread->waiting_ns), profile->has_switches);
         json_integer_if(json, "blockedUs", microseconds(thread->blocked_ns), profile->has_switches);

@@ -28,6 +28,17 @@ char *source_text(const char *url, struct source_position position)
     return g_strdup_printf("%s:%d:%d", path, position.line, position.column);
 }
 
+char *bytecode_text(const struct frame *frame)
+{
+    const char *opcode = frame->opcode ? frame->opcode : "";
+
+    if (frame->offset == NO_BYTECODE)
+        return g_strdup(opcode);
+    if (frame->offset == frame->end_offset)
+        return g_strdup_printf("bc#%d %s", frame->offset, opcode);
+    return g_strdup_printf("bc#%d..%d %s", frame->offset, frame->end_offset, opcode);
+}
+
 void write_line(FILE *out, const char *format, ...)
 {
     va_list arguments;

@@ -10,5 +10,8 @@ char *duration_text(uint64_t ns);
 /* Such as "src/a.js:12:5", relative to the current folder where that is possible. Use g_free. */
 char *source_text(const char *url, struct source_position position);
 
+/* Such as "bc#7 Add", "bc#7..9 Add Div" or "(entry)". Use g_free. */
+char *bytecode_text(const struct frame *frame);
+
 /* Writes one line of a report. Any text is safe to put in. */
 void write_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);

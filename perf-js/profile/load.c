@@ -7,6 +7,7 @@
 #include "profile/history.h"
 #include "profile/locations.h"
 #include "profile/sampled_images.h"
+#include "profile/sampler_data.h"
 #include "profile/source_pass.h"
 #include "profile/thread_table.h"
 #include "unwind/unwinder.h"
@@ -34,6 +35,8 @@ struct loader {
     bool is_unwound; /* the recorder was ours */
     bool is_other_architecture;
     struct time_window window;
+    struct thread *last_sampled;
+    bool wants_registers;
     bool has_seen_sample;
     uint64_t last_time;
     uint64_t sample_count;
@@ -83,8 +86,8 @@ static void set_window(struct loader *loader, uint64_t first_sample_time)
 static void add_sample(struct loader *loader, const struct event *event)
 {
     const struct sample_event *recorded = &event->sample;
-    bool is_block =
-        own_has_flag(&perfdata_source(loader->data, recorded->source)->attr, OWN_OFF_CPU);
+    const struct event_source *source = perfdata_source(loader->data, recorded->source);
+    bool is_block = own_has_flag(&source->attr, OWN_OFF_CPU);
     struct event_count *count =
         &g_array_index(loader->profile->events, struct event_count, recorded->source);
 
@@ -113,6 +116,11 @@ static void add_sample(struct loader *loader, const struct event *event)
     struct sample sample = {event->time, recorded->period, stack,
                             schedule_take_idle(&live->schedule)};
     g_array_append_val(live->thread->samples, sample);
+    sampler_data_add_timing(loader->profile, live->thread, source, recorded);
+    if (loader->wants_registers)
+        sampler_data_add_registers(live->thread, image, source, recorded);
+
+    loader->last_sampled = live->thread;
     loader->sample_count++;
     loader->total_weight += sample.weight;
 }
@@ -127,6 +135,10 @@ static void apply_event(struct loader *loader, const struct event *event)
         break;
     case EVENT_LOST:
         loader->profile->lost += event->lost.count;
+
+        /* The kernel does not say whose records it dropped, so they go to who filled the buffer. */
+        if (loader->last_sampled)
+            loader->last_sampled->missed_samples += event->lost.count;
         break;
     case EVENT_THROTTLE:
         loader->profile->throttled++;
@@ -345,7 +357,9 @@ static bool check_times(const struct loader *loader, const char *path, GError **
 
 struct profile *profile_load(const struct load_options *options, GError **error)
 {
-    struct loader loader = {.filter = &options->filter, .profile = profile_new()};
+    struct loader loader = {.filter = &options->filter,
+                            .wants_registers = options->wants_registers,
+                            .profile = profile_new()};
 
     loader.data = perfdata_open(options->path, loader.profile->warnings, error);
 

@@ -9,6 +9,7 @@ struct load_options {
     const char *jit_dir; /* may be NULL */
     struct filter filter;
     bool wants_details; /* listings, sources, and the history of compilations */
+    bool wants_registers;
     bool keeps_sources; /* copies the sampled scripts and their maps into FILE.jit */
     bool ignores_source_maps;
 };

@@ -120,6 +120,7 @@ static void free_thread(gpointer data)
 {
     struct thread *thread = data;
 
+    g_array_unref(thread->registers);
     g_array_unref(thread->blocks);
     g_array_unref(thread->samples);
     g_free(thread);
@@ -136,6 +137,7 @@ struct thread *profile_add_thread(struct profile *profile, uint32_t pid, uint32_
         .context_index = -1,
         .samples = g_array_new(FALSE, FALSE, sizeof(struct sample)),
         .blocks = g_array_new(FALSE, FALSE, sizeof(struct block)),
+        .registers = g_array_new(FALSE, FALSE, sizeof(struct sample_registers)),
     };
     g_ptr_array_add(profile->threads, thread);
     return thread;

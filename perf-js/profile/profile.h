@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "engines/engine.h"
+#include "profile/timing.h"
 #include "profile/trie.h"
 
 #define NO_FUNCTION UINT32_MAX
@@ -51,6 +52,7 @@ struct function {
     enum code_role role;
     enum activity activity;
     enum trait trait;
+    bool is_engine; /* native code of the engine itself, and not of the runtime around it */
 };
 
 struct frame {
@@ -74,6 +76,11 @@ struct sample {
     uint32_t idle_us; /* how long the thread was off the CPU since its previous sample */
 };
 
+struct sample_registers {
+    uint64_t pc;
+    uint64_t top_of_stack; /* the word there if it points at code; otherwise 0 */
+};
+
 /* A time that a thread was blocked. */
 struct block {
     uint64_t duration_ns;
@@ -87,8 +94,11 @@ struct thread {
     const char *name;
     int context_index; /* of its isolate, or -1 */
     uint64_t missed_samples;
-    GArray *samples; /* of struct sample, in time order */
-    GArray *blocks;  /* of struct block */
+    GArray *samples;   /* of struct sample, in time order */
+    GArray *blocks;    /* of struct block */
+    GArray *registers; /* of struct sample_registers, one for each sample; empty unless asked for */
+    struct spread sample_bias;     /* how late the samples were */
+    struct spread sample_duration; /* how long their stacks took to walk */
 
     /* Known if the profile has context switches. */
     uint64_t running_ns;
@@ -203,6 +213,11 @@ static inline uint32_t stack_frame(const struct profile *profile, uint32_t stack
 static inline uint32_t stack_parent(const struct profile *profile, uint32_t stack)
 {
     return profile->stacks.nodes[stack].parent;
+}
+
+static inline const struct function *stack_function(const struct profile *profile, uint32_t stack)
+{
+    return profile_function(profile, profile_frame(profile, stack_frame(profile, stack))->function);
 }
 
 static inline const struct sample *thread_sample(const struct thread *thread, size_t index)

@@ -64,6 +64,7 @@ static void add_native_frame(struct stack_builder *builder, struct code *code)
         .role = info->role,
         .activity = info->activity,
         .trait = info->trait,
+        .is_engine = info->is_engine,
     };
     uint32_t frame = profile_intern_plain_frame(builder->profile, &function);
 

@@ -42,8 +42,7 @@ static const struct function *telling_helper(const struct profile *profile, uint
     const struct function *helper = NULL;
 
     for (; stack != charged_stack; stack = stack_parent(profile, stack)) {
-        const struct function *function = profile_function(
-            profile, profile_frame(profile, stack_frame(profile, stack))->function);
+        const struct function *function = stack_function(profile, stack);
 
         if (function->trait != TRAIT_NONE)
             helper = function;

@@ -96,6 +96,7 @@ static void describe_samples(struct kernel_events *events, const struct kernel_r
         struct perf_event_attr *attr = &list[i].attr;
 
         *attr = dummy_attr(request->access);
+        attr->inherit = !request->tid;
         attr->enable_on_exec = !request->is_running && (request->is_on || i == RING_SWITCHES);
 
         /* Each wake-up costs CPU time, but a small ring has no room to wait. */
@@ -151,7 +152,11 @@ void kernel_events_close(struct kernel_events *events)
 static int open_largest(struct kernel_events *events, const struct kernel_request *request,
                         const struct blocks *blocks, GArray *tids)
 {
+    g_autoptr(GArray) only_tid = g_array_new(FALSE, FALSE, sizeof(pid_t));
     unsigned pages = LARGEST_RING;
+
+    /* Any thread can map code, so the others are still followed. */
+    GArray *sampled = request->tid ? g_array_append_val(only_tid, request->tid) : tids;
 
     while (pages > SMALLEST_BATCHED_RING && pages * sysconf(_SC_NPROCESSORS_ONLN) > LARGEST_TOTAL)
         pages /= 2;
@@ -165,7 +170,7 @@ static int open_largest(struct kernel_events *events, const struct kernel_reques
 
         int failure = rings_open(&tasks, 1, tids, &events->tasks);
         if (!failure)
-            failure = rings_open(events->in_samples, events->count, tids, &events->samples);
+            failure = rings_open(events->in_samples, events->count, sampled, &events->samples);
         if (!failure && !rings_map(events->tasks, task_pages) && !rings_map(events->samples, pages))
             return 0;
 

@@ -20,6 +20,7 @@ struct kernel_request {
     struct kernel_access access;
     const struct perf_event_attr *event; /* its type, config and frequency */
     uint32_t pid;
+    uint32_t tid;    /* the only thread to sample, or 0 */
     bool is_running; /* or else it has one thread, and recording starts with its exec */
     bool is_on;      /* sampling starts with the recording */
     bool off_cpu;

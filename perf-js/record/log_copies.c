@@ -17,6 +17,7 @@ struct found_log {
 };
 
 struct log_copies {
+    struct log_search search;
     GHashTable *logs; /* id to struct found_log */
 };
 
@@ -30,10 +31,11 @@ static void free_found_log(gpointer data)
     g_free(log);
 }
 
-struct log_copies *log_copies_new(void)
+struct log_copies *log_copies_new(const char *user_folder)
 {
     struct log_copies *copies = g_new(struct log_copies, 1);
 
+    copies->search = (struct log_search){.user_folder = user_folder, .follow = true};
     copies->logs = number_table_new(free_found_log);
     return copies;
 }
@@ -55,8 +57,7 @@ void log_copies_see(struct log_copies *copies, const struct event *event)
 
     /* The recorder's own search says what is wrong. */
     struct warnings *unsaid = warnings_new();
-    struct side_log *log =
-        log_search_open(&(struct log_search){.follow = true}, &marker, event->pid, unsaid);
+    struct side_log *log = log_search_open(&copies->search, &marker, event->pid, unsaid);
     struct found_log found = {.folder_fd = -1};
 
     if (log) {

@@ -6,7 +6,8 @@
 
 struct log_copies;
 
-struct log_copies *log_copies_new(void);
+/* `user_folder` is searched first. It may be NULL, and must outlive the result. */
+struct log_copies *log_copies_new(const char *user_folder);
 void log_copies_free(struct log_copies *copies);
 
 /* Takes note of the log that a clock marker names. Other events are ignored. */

@@ -1,5 +1,6 @@
 #include "record/session.h"
 
+#include "format/sample_ring.h"
 #include "perfdata/event_names.h"
 #include "perfdata/own_recording.h"
 #include "record/child.h"
@@ -18,6 +19,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -36,6 +38,7 @@ struct session {
     struct kernel_access access;
     bool uses_timers;
     struct sampler *sampler;
+    char **timer_environment;
     int64_t clock_offset;              /* of this process's clock from the sampler's */
     struct warnings *sampler_warnings; /* its thread adds to them */
 
@@ -56,7 +59,8 @@ const char *session_need_for_perf_events(const struct session_options *options)
         event->type == PERF_TYPE_SOFTWARE &&
         (event->config == PERF_COUNT_SW_CPU_CLOCK || event->config == PERF_COUNT_SW_TASK_CLOCK);
 
-    if (!options->command)
+    /* A process that asks for its own recording starts its own timers. */
+    if (!options->command && options->ready_fd < 0)
         return "-p needs perf events";
     if (options->off_cpu)
         return "--off-cpu needs perf events";
@@ -92,6 +96,7 @@ static bool open_kernel_sampler(struct session *session, uint32_t pid, GError **
         .access = session->access,
         .event = &options->event,
         .pid = pid,
+        .tid = options->tid,
         .is_running = !options->command,
         .is_on = !options->delay,
         .off_cpu = options->off_cpu,
@@ -152,9 +157,17 @@ static bool prepare_attachment(struct session *session, GError **error)
         return false;
     }
 
-    session->copies = log_copies_new();
+    session->copies = log_copies_new(session->options->jit_dir);
     signals_catch(0);
-    return choose_sampler(session, error) && open_kernel_sampler(session, pid, error);
+    if (!choose_sampler(session, error))
+        return false;
+    if (!session->uses_timers)
+        return open_kernel_sampler(session, pid, error);
+
+    session->sampler =
+        timer_sampler_new((unsigned)session->options->event.sample_freq, !session->options->delay,
+                          &session->timer_environment, error);
+    return session->sampler != NULL;
 }
 
 static size_t describe_sources(struct session *session)
@@ -186,6 +199,14 @@ static size_t describe_sources(struct session *session)
     return options->off_cpu ? 2 : 1;
 }
 
+static void say_ready(const struct session *session)
+{
+    const char *address = g_environ_getenv(session->timer_environment, SAMPLE_RING_VARIABLE);
+
+    dprintf(session->options->ready_fd, "%s\n", address ? address : "");
+    close(session->options->ready_fd);
+}
+
 static bool start(struct session *session, GError **error)
 {
     const struct session_options *options = session->options;
@@ -201,7 +222,8 @@ static bool start(struct session *session, GError **error)
     if (session->uses_timers)
         priority_raise();
 
-    struct log_search search = {.recording_folder = options->command ? session->log_folder : NULL,
+    struct log_search search = {.user_folder = options->jit_dir,
+                                .recording_folder = options->command ? session->log_folder : NULL,
                                 .follow = true};
 
     session->writer =
@@ -216,6 +238,8 @@ static bool start(struct session *session, GError **error)
     if (writer_end_round(session->writer, error) &&
         (!options->command || child_release(&session->child, error))) {
         recording_files_keep(&files);
+        if (options->ready_fd >= 0)
+            say_ready(session);
         return true;
     }
 
@@ -353,6 +377,7 @@ static void close_session(struct session *session)
     g_clear_pointer(&session->recorder, recorder_free);
     g_clear_pointer(&session->writer, writer_free);
     g_free(session->sources[SOURCE_SAMPLED].name);
+    g_strfreev(session->timer_environment);
     g_free(session->log_folder);
 }
 

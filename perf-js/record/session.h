@@ -15,9 +15,12 @@ enum sampler_choice {
 
 struct session_options {
     const char *path;
-    char **command;    /* to run, or NULL to attach */
-    const char *agent; /* the library to preload into the command */
-    uint32_t pid;      /* to attach to */
+    char **command;      /* to run, or NULL to attach */
+    const char *agent;   /* the library to preload into the command */
+    uint32_t pid;        /* to attach to */
+    uint32_t tid;        /* the only one of its threads to sample, or 0 */
+    const char *jit_dir; /* where to look first for its logs; may be NULL */
+    int ready_fd; /* or -1. It gets a line when sampling starts: the timers' address, if any */
 
     struct perf_event_attr event; /* its type, config and frequency */
     enum sampler_choice sampler;

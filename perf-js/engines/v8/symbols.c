@@ -156,6 +156,7 @@ bool v8_describe_symbol(struct bytes name, struct code_info *info)
         return false;
 
     info->trait = trait_of(name);
+    info->is_engine = true;
     info->calls_javascript = text_take_prefix(&name, "Execution::");
 
     for (size_t i = 0; i < G_N_ELEMENTS(activities) && !info->activity; i++) {

@@ -30,14 +30,9 @@ void section_functions(const struct report *report)
 
 static void add_bytecode(struct table *table, const struct frame *frame)
 {
-    const char *opcode = frame->opcode ? frame->opcode : "";
+    g_autofree char *text = bytecode_text(frame);
 
-    if (frame->offset == NO_BYTECODE)
-        table_add_cell(table, "%s", opcode);
-    else if (frame->offset == frame->end_offset)
-        table_add_cell(table, "bc#%d %s", frame->offset, opcode);
-    else
-        table_add_cell(table, "bc#%d..%d %s", frame->offset, frame->end_offset, opcode);
+    table_add_cell(table, "%s", text);
 }
 
 void section_bytecodes(const struct report *report)

@@ -31,8 +31,10 @@ void write_text(const struct profile *profile, const struct output_options *opti
         section_findings,
         NULL,
     };
+    static section_writer *const tree_sections[] = {section_heading, section_quality, section_trees,
+                                                    NULL};
 
-    write_sections(sections, profile, options, out);
+    write_sections(options->tree ? tree_sections : sections, profile, options, out);
 }
 
 void write_brief_text(const struct profile *profile, const struct output_options *options,

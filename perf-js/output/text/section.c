@@ -38,7 +38,9 @@ void add_duration(struct table *table, uint64_t ns, bool is_known)
 
 void finish_section(const struct report *report, const char *title, struct table *table)
 {
-    if (!table_is_empty(table))
-        fprintf(report->out, "\n%s\n", title);
+    if (!table_is_empty(table)) {
+        fputc('\n', report->out);
+        write_line(report->out, "%s", title);
+    }
     table_finish(table, report->options->width, report->out);
 }

@@ -24,6 +24,7 @@ void section_native(const struct report *report);
 void section_runtime_calls(const struct report *report);
 void section_off_cpu(const struct report *report);
 void section_threads(const struct report *report);
+void section_trees(const struct report *report);
 void section_deopts(const struct report *report);
 void section_findings(const struct report *report);
 

@@ -2,6 +2,15 @@
 #include "output/text/section.h"
 #include "profile/call_sites.h"
 
+static void add_average(struct table *table, const struct spread *spread)
+{
+    if (spread->count)
+        table_add_cell(table, "%.1f µs",
+                       (double)spread_average(spread) / (double)NANOSECONDS_PER_MICROSECOND);
+    else
+        table_add_cell(table, "%s", "");
+}
+
 void section_threads(const struct report *report)
 {
     const GPtrArray *threads = report->summary->threads;
@@ -13,6 +22,7 @@ void section_threads(const struct report *report)
     struct table *table = table_new();
 
     table_add_column(table, "samples", COLUMN_NUMBER);
+    table_add_column(table, "missed", COLUMN_NUMBER);
     table_add_column(table, "pid", COLUMN_NUMBER);
     table_add_column(table, "tid", COLUMN_NUMBER);
     table_add_column(table, "isolate", COLUMN_NUMBER);
@@ -20,6 +30,8 @@ void section_threads(const struct report *report)
     table_add_column(table, "waiting for CPU", COLUMN_NUMBER);
     table_add_column(table, "blocked", COLUMN_NUMBER);
     table_add_column(table, "of which idle", COLUMN_NUMBER);
+    table_add_column(table, "late by", COLUMN_NUMBER);
+    table_add_column(table, "walk", COLUMN_NUMBER);
     table_add_column(table, "name", COLUMN_NAME);
 
     for (guint i = 0; i < row_count(report, threads->len); i++) {
@@ -28,6 +40,7 @@ void section_threads(const struct report *report)
             break;
 
         table_add_cell(table, "%u", thread->samples->len);
+        table_add_cell(table, "%.0" PRIu64, thread->missed_samples);
         table_add_cell(table, "%d", (int32_t)thread->pid);
         table_add_cell(table, "%d", (int32_t)thread->tid);
         if (thread->context_index >= 0)
@@ -38,6 +51,8 @@ void section_threads(const struct report *report)
         add_duration(table, thread->waiting_ns, profile->has_switches);
         add_duration(table, thread->blocked_ns, profile->has_switches);
         add_duration(table, thread_idle_ns(profile, thread), profile->has_blocks);
+        add_average(table, &thread->sample_bias);
+        add_average(table, &thread->sample_duration);
         table_add_cell(table, "%s", thread->name);
     }
     finish_section(report, "Threads", table);

@@ -1,0 +1,6 @@
+'use strict';
+
+const { PerfMeasurement } = require('./measurement.cjs');
+const { profile } = require('./profile.cjs');
+
+module.exports = { profile, PerfMeasurement };

@@ -1,0 +1,1 @@
+export { default, profile, PerfMeasurement } from './index.cjs';
