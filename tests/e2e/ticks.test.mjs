@@ -151,15 +151,15 @@ const MOST_POINTS_APART = 10;
 const NEAR_US = 300;
 const FIRST_BLIND_TO_CALLBACKS = 24;
 
-// Parts of compiling for which V8 does not leave the state js.
-const UNMARKED_BY_V8 = /CompilationCache|FinalizeUnoptimized/;
-
 const HEAVY = {
   gc: `const kept = new Array(2e5).fill({});
     repeatFor(700, () => { for (let i = 0; i < kept.length; i++) kept[i] = { i, list: [i] }; });`,
   compiler: `let serial = 0;
-    const body = 'a = a * 3 + (a >> 1);'.repeat(2000);
-    repeatFor(700, () => new Function('a', body + serial++)(1));`,
+    const body = 'if (a & 1) a = a * 3 + 1; else a >>= 1;'.repeat(30);
+    repeatFor(700, () => {
+      const f = new Function('a', body + 'return a + ' + serial++);
+      %PrepareFunctionForOptimization(f); f(27); f(54); %OptimizeFunctionOnNextCall(f); f(27);
+    });`,
   external: `repeatFor(700, () => require('crypto').pbkdf2Sync('a', 'b', 20000, 32, 'sha256'));`,
 };
 
@@ -195,15 +195,13 @@ describeEachNode('VM states', (node) => {
         console.log(String(synchronise() / 1000n));`;
       const flags = [
         ...['--prof', '--prof-sampling-interval=400', '--single-threaded'],
+        '--allow-natives-syntax',
         ...['--no-logfile-per-isolate', '--logfile=v8.log'],
       ];
       const recording = recordSource(node, `${prelude}\n${source}`, flags);
       const main = recording.json.threads.find((thread) => thread.contextIndex === 0);
       const start = Number(recording.output.stdout) * 1000;
-      const ours = ticksOf(recording, '--tid', String(main.tid)).filter(
-        ({ time, frames }) =>
-          time > start && !frames.some((frame) => UNMARKED_BY_V8.test(frame.function)),
-      );
+      const ours = ticksOf(recording, '--tid', String(main.tid)).filter(({ time }) => time > start);
       const pairs = statesAtOurTicks(recording, ours);
 
       assert.ok(pairs.length >= 100, `only ${pairs.length} pairs`);
