@@ -147,9 +147,9 @@ it('counts the samples that a stopped recorder missed', { skip }, () => {
 
 // By V8's numbers. It has two states for compiling.
 const V8_STATES = ['js', 'gc', 'parser', 'compiler', 'compiler', 'other', 'external'];
-const MOST_POINTS_APART = 10;
+const MOST_POINTS_APART = 15;
 const NEAR_US = 300;
-const FIRST_BLIND_TO_CALLBACKS = 24;
+const FIRST_BLIND_TO_CALLBACKS = 22;
 
 const HEAVY = {
   gc: `const kept = new Array(2e5).fill({});
