@@ -19,7 +19,7 @@ COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -fno-omit-frame-p
 # scripts/setup builds libperf here if the system has none.
 LIBPERF := .deps/libperf
 
-PACKAGES := glib-2.0 json-c libdw libelf libzstd libtraceevent
+PACKAGES := glib-2.0 json-c libdw libelf libzstd zlib libtraceevent
 TOOL_FLAGS := $(COMMON_FLAGS) -DPERFJS_VERSION='"$(VERSION)"' -Iperf-js -Ijitdump -I$(BUILD)/generated \
 	-isystem $(LIBPERF)/include $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 TOOL_LIBS := $(shell pkg-config --libs $(PACKAGES)) -L$(LIBPERF)/lib -lperf -lZydis -liberty -lm

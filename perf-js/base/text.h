@@ -5,6 +5,8 @@
 
 #include <glib.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /*
  * The one copy of a text, which lives until the program ends, so equal texts have equal pointers.
  * It is valid UTF-8: other bytes become U+FFFD.

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define OUTPUT_BUFFER_SIZE (1 << 16)
 
@@ -28,6 +29,9 @@ static bool write_file(const char *path, const struct format *format, const stru
 
     if (!out)
         return fail(error, "cannot write %s: %s", name, g_strerror(errno));
+
+    if (format->write == write_pprof && isatty(fileno(out)) && is_stdout)
+        return fail(error, "pprof is a binary format: name a file with -o");
 
     setvbuf(out, buffer, _IOFBF, sizeof buffer);
     options.width = output_width(out);

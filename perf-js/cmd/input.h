@@ -17,7 +17,7 @@ struct input_options {
 /* clang-format off */
 #define INPUT_OPTION_ENTRIES(input)                                                                \
     {"input", 'i', 0, G_OPTION_ARG_FILENAME, &(input).path,                                        \
-     "Read FILE (default: perf.data; - is standard input)", "FILE"},                               \
+     "Read a recording or .cpuprofile (default: perf.data; - is standard input)", "FILE"},         \
     {"jit-dir", 0, 0, G_OPTION_ARG_FILENAME, &(input).jit_dir,                                     \
      "Look for the agent's logs in DIR first", "DIR"},                                             \
     {"pid", 0, 0, G_OPTION_ARG_INT, &(input).pid, "Keep only this process", "PID"},                \

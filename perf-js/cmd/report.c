@@ -106,7 +106,7 @@ int report_command(int argc, char **argv)
     const GOptionEntry entries[] = {
         INPUT_OPTION_ENTRIES(options.input),
         {"format", 0, 0, G_OPTION_ARG_STRING, &options.format,
-         "text (default), json, cpuprofile or folded", "FORMAT"},
+         "text (default), json, html, cpuprofile, pprof, callgrind or folded", "FORMAT"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
          "Write to PATH, whose extension can choose the format", "PATH"},
         {"top", 0, 0, G_OPTION_ARG_INT, &options.top,
@@ -114,7 +114,7 @@ int report_command(int argc, char **argv)
         {"tree", 0, 0, G_OPTION_ARG_NONE, &options.tree,
          "Show each thread's call tree in the text report", NULL},
         {"native", 0, 0, G_OPTION_ARG_NONE, &options.native,
-         "Keep native frames in a .cpuprofile or a tree", NULL},
+         "Keep native frames in a tree, .cpuprofile, pprof or callgrind file", NULL},
         {0},
     };
     g_autoptr(GError) error = NULL;

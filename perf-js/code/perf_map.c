@@ -3,8 +3,6 @@
 #include "base/mapped_file.h"
 #include "base/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 struct perf_map {
     struct feed feed;
     struct mapped_file file;

@@ -12,6 +12,17 @@ static const struct engine *const engines[] = {
     &spidermonkey_engine,
 };
 
+bool url_is_of_runtime(const char *url)
+{
+    static const char *const schemes[] = {"node:", "ext:", "bun:", "internal:"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++) {
+        if (g_str_has_prefix(url, schemes[i]))
+            return true;
+    }
+    return false;
+}
+
 static void free_info(gpointer data)
 {
     struct code_info *info = data;

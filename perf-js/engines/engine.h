@@ -121,5 +121,8 @@ struct engine {
     uint64_t (*find_frame_owner)(const struct interpreted_frame *frame, struct code *borrower);
 };
 
+/* Whether a script is one of a runtime's own modules. */
+bool url_is_of_runtime(const char *url);
+
 /* Asks each engine about the code, once. The result lives as long as the code. */
 struct code_info *code_info(struct code *code);

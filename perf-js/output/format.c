@@ -5,6 +5,9 @@ static const struct format formats[] = {
     {"json", ".json", false, write_json},
     {"cpuprofile", ".cpuprofile", true, write_cpuprofile},
     {"folded", ".folded", false, write_folded},
+    {"pprof", ".pb.gz", false, write_pprof},
+    {"pprof", ".pprof", false, write_pprof},
+    {"callgrind", ".callgrind", false, write_callgrind},
 };
 
 const struct format *format_choose(const char *name, const char *path, GError **error)
@@ -21,7 +24,8 @@ const struct format *format_choose(const char *name, const char *path, GError **
         if (name ? strcmp(name, format->name) == 0
                  : path && g_str_has_suffix(path, format->extension))
             return format;
-        g_string_append_printf(names, "%s%s", i ? ", " : "", format->name);
+        if (i == 0 || format->write != formats[i - 1].write)
+            g_string_append_printf(names, "%s%s", i ? ", " : "", format->name);
     }
 
     if (!name)

@@ -32,5 +32,8 @@ void write_brief_text(const struct profile *profile, const struct output_options
 
 void write_json(const struct profile *profile, const struct output_options *options, FILE *out);
 void write_folded(const struct profile *profile, const struct output_options *options, FILE *out);
+void write_pprof(const struct profile *profile, const struct output_options *options, FILE *out);
+void write_callgrind(const struct profile *profile, const struct output_options *options,
+                     FILE *out);
 void write_cpuprofile(const struct profile *profile, const struct output_options *options,
                       FILE *out);

@@ -1,6 +1,7 @@
 #include "output/text_parts.h"
 
 #include "base/text.h"
+#include "sources/url.h"
 
 char *duration_text(uint64_t ns)
 {
@@ -11,8 +12,7 @@ char *duration_text(uint64_t ns)
 
 char *source_text(const char *url, struct source_position position)
 {
-    g_autofree char *file =
-        g_str_has_prefix(url, "file:") ? g_filename_from_uri(url, NULL, NULL) : NULL;
+    g_autofree char *file = url_to_path(url);
     g_autofree char *folder = g_get_current_dir();
     const char *path = file ? file : url;
 

@@ -1,12 +1,12 @@
 #include "perfdata/file_kind.h"
 
+#include "base/text.h"
 #include "format/jitdump.h"
 #include "format/side_log.h"
 #include "perfdata/format.h"
 
 #define GIVE_THE_RECORDING "; give the file that `perf record` wrote"
 #define LOG_ADVICE GIVE_THE_RECORDING ", which leads to its logs"
-#define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const struct {
     const char *magic;
@@ -30,9 +30,9 @@ static bool starts_with(struct bytes bytes, const char *prefix)
     return bytes.size >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;
 }
 
-static bool looks_like_json(struct bytes start)
+bool looks_like_json(struct bytes start)
 {
-    size_t mark = starts_with(start, UTF8_BYTE_ORDER_MARK) ? strlen(UTF8_BYTE_ORDER_MARK) : 0;
+    size_t mark = starts_with(start, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     struct reader reader = reader_at(start, mark);
     uint8_t first = reader_u8(&reader);
 
@@ -54,7 +54,7 @@ static const char *describe(struct bytes start)
     if (starts_with(start, SIDE_LOG_MAGIC))
         return "is a perf-js side log, not a perf.data" LOG_ADVICE;
     if (looks_like_json(start))
-        return "looks like JSON (a report or a .cpuprofile), not a perf.data" GIVE_THE_RECORDING;
+        return "looks like JSON, not a perf.data; a .cpuprofile must be given as a regular file";
     return "is not a perf.data" GIVE_THE_RECORDING;
 }
 

@@ -2,7 +2,7 @@
 
 struct call_tree *call_tree_new(const struct profile *profile, enum tree_frames frames)
 {
-    struct call_tree *tree = g_new(struct call_tree, 1);
+    struct call_tree *tree = g_new0(struct call_tree, 1);
 
     trie_init(&tree->nodes);
     tree->profile = profile;
@@ -10,6 +10,14 @@ struct call_tree *call_tree_new(const struct profile *profile, enum tree_frames 
     tree->node_of_stack = g_new0(uint32_t, profile->stacks.count);
     tree->node_of_stack[TRIE_ROOT] = TRIE_ROOT + 1;
     tree->path = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    return tree;
+}
+
+struct call_tree *call_tree_new_of_frames(const struct profile *profile, enum tree_frames frames)
+{
+    struct call_tree *tree = call_tree_new(profile, frames);
+
+    tree->keeps_frames = true;
     return tree;
 }
 
@@ -25,8 +33,9 @@ static bool is_shown(const struct call_tree *tree, const struct function *functi
 {
     if (tree->frames == TREE_ALL_FRAMES || function->kind == FUNCTION_JS)
         return true;
-    return function->kind == FUNCTION_LABEL ? function->tier != TIER_KERNEL
-                                            : function->tier == TIER_REGEXP;
+    return function->kind == FUNCTION_LABEL
+               ? function->tier != TIER_KERNEL
+               : function->tier == TIER_REGEXP && tree->frames == TREE_JS_FRAMES;
 }
 
 uint32_t call_tree_node(struct call_tree *tree, uint32_t stack)
@@ -43,7 +52,8 @@ uint32_t call_tree_node(struct call_tree *tree, uint32_t stack)
         uint32_t function = profile_frame(profile, stack_frame(profile, stack))->function;
 
         if (is_shown(tree, profile_function(profile, function)))
-            node = trie_child(&tree->nodes, node, function);
+            node = trie_child(&tree->nodes, node,
+                              tree->keeps_frames ? stack_frame(profile, stack) : function);
         tree->node_of_stack[stack] = node + 1;
     }
 

@@ -5,6 +5,7 @@
 #include "code/machine.h"
 #include "perfdata/own_recording.h"
 #include "profile/history.h"
+#include "profile/import.h"
 #include "profile/locations.h"
 #include "profile/sampled_images.h"
 #include "profile/sampler_data.h"
@@ -355,22 +356,36 @@ static bool check_times(const struct loader *loader, const char *path, GError **
            fail(error, "%s has no timestamps, so --time cannot select from it", path);
 }
 
+static bool load_recording(struct profile *profile, const struct load_options *options,
+                           GError **error)
+{
+    struct loader loader = {
+        .filter = &options->filter,
+        .wants_registers = options->wants_registers,
+        .profile = profile,
+        .data = perfdata_open(options->path, profile->warnings, error),
+    };
+
+    if (!loader.data)
+        return false;
+
+    bool is_loaded = filter_choose_source(loader.filter, loader.data, &loader.source, error) &&
+                     check_version(&loader, options->path, error) &&
+                     check_times(&loader, options->path, error) &&
+                     read_events(&loader, options, error);
+
+    perfdata_free(loader.data);
+    return is_loaded;
+}
+
 struct profile *profile_load(const struct load_options *options, GError **error)
 {
-    struct loader loader = {.filter = &options->filter,
-                            .wants_registers = options->wants_registers,
-                            .profile = profile_new()};
+    struct profile *profile = profile_new();
+    bool is_loaded = path_looks_like_cpuprofile(options->path)
+                         ? profile_import(profile, options, error)
+                         : load_recording(profile, options, error);
 
-    loader.data = perfdata_open(options->path, loader.profile->warnings, error);
-
-    bool loaded =
-        loader.data && filter_choose_source(loader.filter, loader.data, &loader.source, error) &&
-        check_version(&loader, options->path, error) &&
-        check_times(&loader, options->path, error) && read_events(&loader, options, error);
-
-    if (loader.data)
-        perfdata_free(loader.data);
-    if (!loaded)
-        g_clear_pointer(&loader.profile, profile_free);
-    return loader.profile;
+    if (!is_loaded)
+        g_clear_pointer(&profile, profile_free);
+    return profile;
 }

@@ -1,4 +1,4 @@
-/* Makes a profile from a perf.data and the logs that belong to it. */
+/* Makes a profile from a perf.data and the logs that belong to it, or from a .cpuprofile. */
 #pragma once
 
 #include "profile/filter.h"

@@ -161,6 +161,7 @@ struct profile {
     enum stack_source stack_source;
     uint32_t stack_copy_size; /* the bytes of stack that perf copied with each sample, or 0 */
     bool is_from_timers;      /* and not from the kernel's sampler */
+    bool is_imported;         /* from a .cpuprofile */
     bool has_switches;
     bool has_blocks;
     uint64_t lost;

@@ -1,11 +1,10 @@
 #include "sources/source_map.h"
 
+#include "base/json_read.h"
 #include "base/text.h"
 
-#include <json-c/json_object.h>
-#include <json-c/json_tokener.h>
-
 #define MAP_VERSION 3
+#define DEEPEST_NESTING 32
 #define XSSI_PREFIX ")]}"
 
 /* Tools misplace a few segments, while a change to the text misplaces about half of those after it.
@@ -13,29 +12,11 @@
 #define MAX_CHECKED_SEGMENTS 2048
 #define MAX_MISFIT_PERCENT 5
 
-static json_object *member(json_object *object, const char *key, json_type type)
-{
-    json_object *value = json_object_object_get(object, key);
-
-    return json_object_is_type(value, type) ? value : NULL;
-}
-
-static size_t length_of(json_object *array)
-{
-    return array ? json_object_array_length(array) : 0;
-}
-
 static json_object *string_element(json_object *array, size_t index)
 {
-    json_object *value = index < length_of(array) ? json_object_array_get_idx(array, index) : NULL;
+    json_object *value = json_element(array, index);
 
     return json_object_is_type(value, json_type_string) ? value : NULL;
-}
-
-static struct bytes bytes_of_json(json_object *string)
-{
-    return (struct bytes){(const uint8_t *)json_object_get_string(string),
-                          (size_t)json_object_get_string_len(string)};
 }
 
 static void release_json(gpointer object)
@@ -48,7 +29,7 @@ static GBytes *share_content(json_object *string)
     if (!string)
         return NULL;
 
-    struct bytes text = bytes_of_json(string);
+    struct bytes text = json_text(string);
 
     return g_bytes_new_with_free_func(text.data, text.size, release_json, json_object_get(string));
 }
@@ -63,13 +44,13 @@ static char *join_root(const char *root, const char *name)
 static bool add_plain_map(struct source_map *map, json_object *json, struct place start,
                           GError **error)
 {
-    const char *root = json_object_get_string(member(json, "sourceRoot", json_type_string));
-    json_object *mappings = member(json, "mappings", json_type_string);
-    json_object *sources = member(json, "sources", json_type_array);
-    json_object *contents = member(json, "sourcesContent", json_type_array);
-    json_object *names = member(json, "names", json_type_array);
-    struct section section = {start, map->sources->len, (uint32_t)length_of(sources),
-                              map->names->len, (uint32_t)length_of(names)};
+    const char *root = json_object_get_string(json_member(json, "sourceRoot", json_type_string));
+    json_object *mappings = json_member(json, "mappings", json_type_string);
+    json_object *sources = json_member(json, "sources", json_type_array);
+    json_object *contents = json_member(json, "sourcesContent", json_type_array);
+    json_object *names = json_member(json, "names", json_type_array);
+    struct section section = {start, map->sources->len, (uint32_t)json_length(sources),
+                              map->names->len, (uint32_t)json_length(names)};
 
     if (!mappings || !sources)
         return fail(error, "it has no \"%s\"", mappings ? "sources" : "mappings");
@@ -86,26 +67,26 @@ static bool add_plain_map(struct source_map *map, json_object *json, struct plac
     for (size_t i = 0; i < section.name_count; i++)
         g_ptr_array_add(map->names, (gpointer)json_object_get_string(string_element(names, i)));
 
-    return mappings_decode(bytes_of_json(mappings), &section, map->segments, error);
+    return mappings_decode(json_text(mappings), &section, map->segments, error);
 }
 
 /* The JSON parser limits the depth. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static bool add_map(struct source_map *map, json_object *json, struct place start, GError **error)
 {
-    json_object *sections = member(json, "sections", json_type_array);
+    json_object *sections = json_member(json, "sections", json_type_array);
 
     if (json_object_get_int(json_object_object_get(json, "version")) != MAP_VERSION)
         return fail(error, "it is not a source map of version %d", MAP_VERSION);
     if (!sections)
         return add_plain_map(map, json, start, error);
 
-    for (size_t i = 0; i < length_of(sections); i++) {
+    for (size_t i = 0; i < json_length(sections); i++) {
         json_object *section = json_object_array_get_idx(sections, i);
-        json_object *offset = member(section, "offset", json_type_object);
-        json_object *inner = member(section, "map", json_type_object);
-        int32_t line = json_object_get_int(member(offset, "line", json_type_int));
-        int32_t column = json_object_get_int(member(offset, "column", json_type_int));
+        json_object *offset = json_member(section, "offset", json_type_object);
+        json_object *inner = json_member(section, "map", json_type_object);
+        int32_t line = json_object_get_int(json_member(offset, "line", json_type_int));
+        int32_t column = json_object_get_int(json_member(offset, "column", json_type_int));
         struct segment boundary = {.source = NO_INDEX, .name = NO_INDEX};
 
         if (!offset || !inner || line < 0 || column < 0 ||
@@ -128,17 +109,7 @@ static json_object *parse_json(struct bytes text, GError **error)
     if (text_take_prefix(&text, XSSI_PREFIX))
         text_take_line(&text);
 
-    json_tokener *tokener = json_tokener_new();
-    json_object *json = json_tokener_parse_ex(tokener, text.size ? (const char *)text.data : "",
-                                              (int)MIN(text.size, INT32_MAX));
-    enum json_tokener_error problem = json_tokener_get_error(tokener);
-
-    if (!json)
-        fail(error, "it is not valid JSON (%s)",
-             problem == json_tokener_continue ? "it ends early" : json_tokener_error_desc(problem));
-
-    json_tokener_free(tokener);
-    return json;
+    return json_parse(text, DEEPEST_NESTING, error);
 }
 
 static void find_ranges_of_sources(struct source_map *map)
@@ -184,7 +155,7 @@ struct source_map *source_map_parse(struct bytes text, GError **error)
         return NULL;
     }
 
-    map->debug_id = json_object_get_string(member(map->json, "debugId", json_type_string));
+    map->debug_id = json_object_get_string(json_member(map->json, "debugId", json_type_string));
     mappings_sort(map->segments);
     find_ranges_of_sources(map);
     return map;

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/reader.h"
+#include "base/text.h"
 
 #include <glib.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_OFFSET SIZE_MAX
 
 /* Both count from 0, as in a source map. */

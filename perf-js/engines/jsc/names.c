@@ -42,12 +42,6 @@ static void describe_stub(const char *label, struct bytes name, enum tier tier,
     info->name = string_intern(text);
 }
 
-static bool is_runtime_url(const char *url)
-{
-    return g_str_has_prefix(url, "node:") || g_str_has_prefix(url, "bun:") ||
-           g_str_has_prefix(url, "internal:");
-}
-
 static void describe_function(struct code *code, struct bytes name, enum tier tier,
                               struct code_info *info)
 {
@@ -71,7 +65,7 @@ static void describe_function(struct code *code, struct bytes name, enum tier ti
 
     function->name = text_intern(name);
     function->url = code->script ? code->script->name : string_intern("");
-    function->is_runtime = is_runtime_url(function->url);
+    function->is_runtime = url_is_of_runtime(function->url);
     function->bytecode = bytecode;
 
     /* Bun names a module's own code after its file. */

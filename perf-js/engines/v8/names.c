@@ -118,11 +118,6 @@ static void parse_with_script(struct bytes text, const char *url, struct js_func
     function->name = text_intern(name);
 }
 
-static bool is_runtime_url(const char *url)
-{
-    return g_str_has_prefix(url, "node:") || g_str_has_prefix(url, "ext:");
-}
-
 /* One file is one script in all isolates. Source from eval without a url is its own script. */
 static uint64_t script_key(const struct code *code)
 {
@@ -130,7 +125,8 @@ static uint64_t script_key(const struct code *code)
 
     if (!*script_url(script))
         return hash_add(hash_add(code->runtime->log_id, script->isolate), script->engine_id);
-    return is_runtime_url(script->name) ? 0 : hash_add(script->fingerprint, script_length(script));
+    return url_is_of_runtime(script->name) ? 0
+                                           : hash_add(script->fingerprint, script_length(script));
 }
 
 static void parse_function(const struct code *code, struct bytes text, struct js_function *function)
@@ -145,7 +141,7 @@ static void parse_function(const struct code *code, struct bytes text, struct js
 
     function->script = code->script;
     function->bytecode = code->bytecode;
-    function->is_runtime = is_runtime_url(function->url);
+    function->is_runtime = url_is_of_runtime(function->url);
 }
 
 static void describe_bytecode(struct code *code, struct bytes name, struct code_info *info)

@@ -9,7 +9,6 @@
 #define LAST_SINGLE_UNIT 0xffff
 #define POSITION_MARK "▸"
 #define TAB "    "
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct source_view {
     struct sheet sheet;

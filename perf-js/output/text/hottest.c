@@ -8,6 +8,8 @@ void section_functions(const struct report *report)
 
     add_amount_columns(table, "self", "share");
     table_add_column(table, "total", COLUMN_NUMBER);
+    table_add_column(table, "self time", COLUMN_NUMBER);
+    table_add_column(table, "total time", COLUMN_NUMBER);
     for (enum tier tier = 0; tier_runs_functions(tier); tier++)
         table_add_column(table, tier_name(tier), COLUMN_NUMBER);
     table_add_column(table, "function", COLUMN_NAME);
@@ -18,6 +20,8 @@ void section_functions(const struct report *report)
 
         add_amount(table, report, row->self);
         add_share(table, report, row->total);
+        add_duration(table, row->self.weight, report->profile->is_imported);
+        add_duration(table, row->total.weight, report->profile->is_imported);
 
         /* A precision of 0 prints nothing for 0. */
         for (enum tier tier = 0; tier_runs_functions(tier); tier++)
@@ -58,7 +62,8 @@ void section_bytecodes(const struct report *report)
         add_source(table, row->frame->url, row->frame->position);
         table_add_cell(table, "%s", outer ? outer : "");
     }
-    finish_section(report, "Hottest bytecodes", table);
+    finish_section(report, report->profile->is_imported ? "Hottest lines" : "Hottest bytecodes",
+                   table);
 }
 
 void section_native(const struct report *report)

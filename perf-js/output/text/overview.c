@@ -48,7 +48,8 @@ void section_heading(const struct report *report)
 
     g_string_printf(line, "%" PRIu64 " of %s, ", summary->all.samples, profile->event);
     if (profile->weight_is_time)
-        g_string_append_printf(line, "%s of CPU time", cpu_time);
+        g_string_append_printf(line, "%s of %s time", cpu_time,
+                               profile->is_imported ? "busy" : "CPU");
     else
         g_string_append_printf(line, "%" PRIu64 " events", summary->all.weight);
     if (summary->last_time)
