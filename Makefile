@@ -3,7 +3,7 @@
 
 VERSION := 0.1.0
 BUILD ?= build
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g -flto=auto
 
 # SANITIZE=1 is one build, under ASan and UBSan, for both the unit tests and the fuzz targets.
 # Give it a BUILD of its own.

@@ -19,6 +19,7 @@ struct source {
 struct image {
     uint32_t pid;
     uint32_t epoch;
+    uint32_t binaries_epoch;
     struct range_map *executable;
     struct range_map *binaries;
     struct range_map *code;
@@ -37,11 +38,22 @@ struct image {
 };
 
 /* Epochs are unique across images, so that one cache can serve them all. */
-static void start_epoch(struct image *image)
+static uint32_t new_epoch(void)
 {
     static uint32_t latest;
 
-    image->epoch = ++latest;
+    return ++latest;
+}
+
+static void start_epoch(struct image *image)
+{
+    image->epoch = new_epoch();
+}
+
+static void start_binaries_epoch(struct image *image)
+{
+    image->binaries_epoch = new_epoch();
+    start_epoch(image);
 }
 
 struct image *image_new(uint32_t pid, const struct image *parent)
@@ -55,7 +67,7 @@ struct image *image_new(uint32_t pid, const struct image *parent)
     image->ambiguous = range_map_new(OVERLAP_CUTS);
     image->isolates = isolate_table_new();
     image->feeds = g_ptr_array_new_with_free_func((GDestroyNotify)feed_free);
-    start_epoch(image);
+    start_binaries_epoch(image);
     return image;
 }
 
@@ -100,7 +112,7 @@ void image_map(struct image *image, const struct mapping_event *mapping, struct 
     }
 
     if (changed)
-        start_epoch(image);
+        start_binaries_epoch(image);
 }
 
 bool image_is_executable(const struct image *image, uint64_t address)
@@ -186,7 +198,7 @@ static bool claim(struct image *image, uint64_t time, uint64_t start, uint64_t e
 
     /* Recordings do not tell of munmap. */
     if (range_map_clear(image->binaries, start, end))
-        start_epoch(image);
+        start_binaries_epoch(image);
     return true;
 }
 
@@ -201,7 +213,7 @@ static void add_code(struct image *image, const struct change *change)
 
         if (mapping) {
             binary_add_code(mapping->value, address - mapping->origin, code);
-            start_epoch(image);
+            start_binaries_epoch(image);
             return;
         }
     }
@@ -366,6 +378,11 @@ uint64_t image_code_address(const struct image *image, const struct code *code)
     const struct range *range = range_map_find(image->code, code->latest_address);
 
     return range && range->value == code ? range->origin : 0;
+}
+
+uint32_t image_binaries_epoch(const struct image *image)
+{
+    return image->binaries_epoch;
 }
 
 uint32_t image_epoch(const struct image *image)

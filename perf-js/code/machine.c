@@ -20,7 +20,8 @@ struct machine {
     GPtrArray *images;     /* all that there have been */
     GHashTable *processes; /* pid to struct image; a forked child shares its parent's at first */
     struct image *kernel;
-    struct build_id vdso_id; /* ours, if the recording is of the running kernel */
+    struct module *kernel_module; /* NULL until it is mapped */
+    struct build_id vdso_id;      /* ours, if the recording is of the running kernel */
     struct change_observer observer;
 
     /* Images whose engine's own files are yet to be looked for, to a struct jitdump_mapping or
@@ -127,6 +128,12 @@ void machine_advance(struct machine *machine, uint64_t time)
         image_advance(g_ptr_array_index(machine->images, i), time);
 }
 
+void machine_prefetch_kernel(struct machine *machine)
+{
+    if (machine->kernel_module && !machine->saved)
+        module_prefetch(machine->kernel_module);
+}
+
 struct image *machine_kernel_image(struct machine *machine)
 {
     return machine->kernel;
@@ -178,6 +185,7 @@ static void map_kernel(struct machine *machine, const struct mapping_event *mapp
     struct module *module =
         module_set_kernel(machine->modules, &mapping->build_id, anchor, mapping->file_offset);
 
+    machine->kernel_module = module;
     image_map(machine->kernel, &(struct mapping_event){.size = UINT64_MAX},
               binary_of(machine, mapping, module, CODE_KERNEL));
 }

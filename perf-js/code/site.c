@@ -68,13 +68,14 @@ static const struct site *intern_site(struct site_table *table, struct image *im
 const struct site *site_table_find(struct site_table *table, struct image *image, uint64_t address)
 {
     uint32_t epoch = image_epoch(image);
+    uint32_t binaries_epoch = image_binaries_epoch(image);
     struct cached_site *cached = &table->cache[hash_add(0, address) >> (64 - CACHE_BITS)];
 
-    if (cached->address == address && cached->epoch == epoch)
+    if (cached->address == address && (cached->epoch == epoch || cached->epoch == binaries_epoch))
         return cached->site;
 
     const struct site *site = intern_site(table, image, address);
     if (site)
-        *cached = (struct cached_site){address, epoch, site};
+        *cached = (struct cached_site){address, site->code->module ? binaries_epoch : epoch, site};
     return site;
 }

@@ -6,6 +6,7 @@
 #include "perfdata/own_recording.h"
 #include "profile/history.h"
 #include "profile/import.h"
+#include "profile/kernel_stacks.h"
 #include "profile/locations.h"
 #include "profile/sampled_images.h"
 #include "profile/sampler_data.h"
@@ -28,6 +29,7 @@ struct loader {
     struct site_table *sites;
     struct unwinder *unwinder;
     struct stack_builder *stacks;
+    struct kernel_stacks *kernel_stacks;
     struct thread_table *threads;
     struct history *history;
     struct chain chain;
@@ -54,11 +56,9 @@ static void copy_other_architectures_chain(struct chain *chain, const struct sam
         chain_add(chain, CHAIN_TRUNCATED);
 }
 
-static uint32_t build_stack(struct loader *loader, struct image *image,
-                            const struct sample_event *sample, struct live_thread *live)
+static uint32_t build_user_stack(struct loader *loader, struct image *image,
+                                 const struct sample_event *sample, struct live_thread *live)
 {
-    struct bytes kernel_chain = sample->kernel_chain;
-
     loader->chain.count = 0;
     if (loader->is_unwound)
         chain_add_recorded(&loader->chain, sample->user_chain, 0);
@@ -67,12 +67,21 @@ static uint32_t build_stack(struct loader *loader, struct image *image,
     else
         unwinder_unwind(loader->unwinder, image, sample, &loader->chain);
 
-    uint32_t stack = stack_builder_add_user(loader->stacks, image, &loader->chain, &live->memory);
+    return stack_builder_add_user(loader->stacks, image, &loader->chain, &live->memory);
+}
 
-    if (sample->in_kernel && !kernel_chain.size)
-        kernel_chain = (struct bytes){(const uint8_t *)&sample->ip, sizeof sample->ip};
-    return stack_builder_add_kernel(loader->stacks, machine_kernel_image(loader->machine),
-                                    kernel_chain, stack);
+static void add_kernel_stack(struct loader *loader, struct thread *thread,
+                             const struct sample_event *sample)
+{
+    struct bytes chain = sample->kernel_chain;
+
+    if (sample->in_kernel && !chain.size)
+        chain = (struct bytes){(const uint8_t *)&sample->ip, sizeof sample->ip};
+    if (!chain.size)
+        return;
+
+    machine_prefetch_kernel(loader->machine);
+    kernel_stacks_add(loader->kernel_stacks, thread, chain);
 }
 
 static void set_window(struct loader *loader, uint64_t first_sample_time)
@@ -105,7 +114,7 @@ static void add_sample(struct loader *loader, const struct event *event)
 
     struct image *image = machine_image(loader->machine, event->pid, event->time);
     struct live_thread *live = thread_table_use(loader->threads, event->pid, event->tid);
-    uint32_t stack = build_stack(loader, image, recorded, live);
+    uint32_t stack = build_user_stack(loader, image, recorded, live);
 
     sampled_images_note(loader->images, image, live->thread,
                         stack_builder_take_sightings(loader->stacks));
@@ -117,6 +126,7 @@ static void add_sample(struct loader *loader, const struct event *event)
     struct sample sample = {event->time, recorded->period, stack,
                             schedule_take_idle(&live->schedule)};
     g_array_append_val(live->thread->samples, sample);
+    add_kernel_stack(loader, live->thread, recorded);
     sampler_data_add_timing(loader->profile, live->thread, source, recorded);
     if (loader->wants_registers)
         sampler_data_add_registers(live->thread, image, source, recorded);
@@ -309,6 +319,7 @@ static bool read_events(struct loader *loader, const struct load_options *option
     loader->sites = site_table_new();
     loader->unwinder = unwinder_new(loader->sites);
     loader->stacks = stack_builder_new(loader->profile, loader->sites);
+    loader->kernel_stacks = kernel_stacks_new();
     loader->threads = thread_table_new(loader->profile);
     loader->images = sampled_images_new();
 
@@ -320,6 +331,8 @@ static bool read_events(struct loader *loader, const struct load_options *option
     describe_recording(loader);
     while (perfdata_next(loader->data, &event, &failure))
         apply_event(loader, &event);
+    kernel_stacks_apply(loader->kernel_stacks, loader->stacks,
+                        machine_kernel_image(loader->machine));
     measure_interval(loader);
     finish_threads(loader);
     add_details(loader, options);
@@ -330,6 +343,7 @@ static bool read_events(struct loader *loader, const struct load_options *option
     sampled_images_free(loader->images);
     history_free(loader->history);
     thread_table_free(loader->threads);
+    kernel_stacks_free(loader->kernel_stacks);
     stack_builder_free(loader->stacks);
     unwinder_free(loader->unwinder);
     site_table_free(loader->sites);
