@@ -5,10 +5,13 @@
 
 /*
  * A slot stands for 64 bytes, about the smallest object. Neighbours in the heap are neighbours
- * here, so few of the table's pages are ever touched. It wraps round after 64 MB of addresses.
+ * here, so few of the table's pages are ever touched. Each 64 MB of addresses starts at
+ * another slot, because all isolates put their code at the same offsets in their own ranges.
  */
 #define ADDRESS_SHIFT 6
-#define SLOT_COUNT (1U << 20)
+#define SLOT_BITS 20
+#define SLOT_COUNT (1U << SLOT_BITS)
+#define SLOTS_BETWEEN_STARTS 648055U /* the golden section of the table */
 #define TABLE_SIZE (SLOT_COUNT * sizeof(struct known_object))
 
 static struct known_object *slots;
@@ -26,7 +29,8 @@ static struct known_object *slot_for(uint64_t address)
         slots = memory;
     }
 
-    return &slots[(address >> ADDRESS_SHIFT) % SLOT_COUNT];
+    uint64_t index = address >> ADDRESS_SHIFT;
+    return &slots[(index + (index >> SLOT_BITS) * SLOTS_BETWEEN_STARTS) % SLOT_COUNT];
 }
 
 struct known_object *object_table_find(uint64_t address)
@@ -40,11 +44,7 @@ void object_table_put(struct known_object object)
 {
     struct known_object *slot = slot_for(object.address);
 
-    if (!slot)
-        return;
-
-    bool holds_other_optimized = slot->id && slot->is_optimized && slot->address != object.address;
-    if (object.is_machine_code || !holds_other_optimized)
+    if (slot)
         *slot = object;
 }
 

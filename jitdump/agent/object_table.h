@@ -9,9 +9,8 @@
 #include <stdint.h>
 
 struct known_object {
-    uint64_t address : 61;
+    uint64_t address : 62;
     bool is_machine_code : 1;
-    bool is_optimized : 1; /* its deoptimisations need the id, so bytecode does not displace it */
     bool has_name : 1;
     uint32_t id;
     uint32_t fingerprint; /* machine code: its size. Bytecode: chosen by the engine */

@@ -118,7 +118,6 @@ uint32_t record_code(const struct code_description *code)
     object_table_put((struct known_object){
         .address = (uintptr_t)code->instructions.data,
         .is_machine_code = true,
-        .is_optimized = code->kind >= SIDE_CODE_MID_TIER,
         .id = last_id,
         .fingerprint = (uint32_t)code->instructions.size,
     });
@@ -156,13 +155,14 @@ void record_gc(uint32_t isolate, enum side_gc_kind kind, uint64_t start_time)
         log_plant_marker();
 }
 
-void record_deopt(uint32_t code, enum side_deopt_kind kind, uint64_t position, struct span reason)
+void record_deopt(uint64_t exit_address, enum side_deopt_kind kind, uint64_t position,
+                  struct span reason)
 {
     struct side_deopt *record = log_begin(SIDE_DEOPT, sizeof *record, reason.size);
     if (!record)
         return;
 
-    record->code = code;
+    record->exit_address = exit_address;
     record->kind = kind;
     record->position = position;
     log_copy_blob(&record->reason, reason);

@@ -65,7 +65,8 @@ void record_move(uint64_t from, uint64_t to, uint64_t size);
 /* Logs a collection that ends now. */
 void record_gc(uint32_t isolate, enum side_gc_kind kind, uint64_t start_time);
 
-void record_deopt(uint32_t code, enum side_deopt_kind kind, uint64_t position, struct span reason);
+void record_deopt(uint64_t exit_address, enum side_deopt_kind kind, uint64_t position,
+                  struct span reason);
 
 /* Says that this process's deoptimisations are not being logged. */
 void record_deopts_off(void);

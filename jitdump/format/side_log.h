@@ -227,8 +227,9 @@ enum side_deopt_kind {
 /* A frame has left optimised code. */
 struct side_deopt {
     struct side_record record;
-    uint32_t code;
+    uint64_t exit_address; /* a return address in that code */
+    uint64_t position;     /* as in a position table */
     uint32_t kind;
-    uint64_t position; /* as in a position table */
+    uint32_t reserved;
     struct side_blob reason;
 };

@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include "agent/log.h"
-#include "agent/object_table.h"
 #include "agent/probe.h"
 #include "agent/records.h"
 #include "agent/symtab.h"
@@ -71,19 +70,6 @@ static const struct abi *abi;
 static struct span get_info;
 static struct span get_reason_text;
 
-/* Returns the id of the code, which must hold `pc`, or 0. */
-static uint32_t find_code_id(tagged code, uintptr_t pc)
-{
-    static const struct heap_reader always_checked;
-
-    int stream = v8_layout.code.stream;
-    tagged holder = stream == LAYOUT_ABSENT ? code : heap_field(&always_checked, code, stream);
-    uintptr_t start = holder - HEAP_OBJECT_TAG + (uintptr_t)v8_layout.code.header_size;
-
-    const struct known_object *known = object_table_find(start);
-    return known && known->is_machine_code && pc - start <= known->fingerprint ? known->id : 0;
-}
-
 static struct small_info read_info(tagged code, uintptr_t pc)
 {
     if (abi->has_small_info)
@@ -96,26 +82,17 @@ static struct small_info read_info(tagged code, uintptr_t pc)
 /* Stands in for CodeEventLogger::CodeDeoptEvent, which is empty. */
 static void on_deopt(void *listener, const tagged *code, uint8_t kind, uintptr_t pc, int frame_size)
 {
-    static bool has_missed;
-
     (void)listener;
     (void)frame_size;
 
     if (!log_lock())
         return;
 
-    uint32_t id = find_code_id(*code, pc);
-    if (id) {
-        struct small_info info = read_info(*code, pc);
-        const char *reason = ((reason_to_string *)get_reason_text.data)(info.reason);
+    struct small_info info = read_info(*code, pc);
+    const char *reason = ((reason_to_string *)get_reason_text.data)(info.reason);
 
-        record_deopt(id, kind == KIND_EAGER ? SIDE_DEOPT_EAGER : SIDE_DEOPT_LAZY, info.position,
-                     internals_string(reason));
-    } else if (!has_missed) {
-        has_missed = true;
-        log_note("Some deoptimisations are missing, because the agent did not know their code.");
-    }
-
+    record_deopt(pc, kind == KIND_EAGER ? SIDE_DEOPT_EAGER : SIDE_DEOPT_LAZY, info.position,
+                 internals_string(reason));
     log_unlock();
 }
 

@@ -37,7 +37,8 @@ struct change {
             bool is_major;
         } collection;
         struct {
-            struct code *code;
+            uint64_t exit_address;
+            struct code *code; /* the image fills this in for its observer */
             uint64_t position; /* in the engine's own form */
             struct bytes reason;
             bool is_lazy;

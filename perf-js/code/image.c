@@ -242,13 +242,25 @@ static void move_code(struct image *image, const struct change *change)
         start_epoch(image);
 }
 
+static void notify(const struct image *image, struct change change)
+{
+    bool has_time = image->clock.is_related && change.time > image->clock.history_end;
+
+    if (change.type == CHANGE_DEOPT) {
+        const struct range *range = range_map_find(image->code, change.deopt.exit_address - 1);
+        if (!range)
+            return;
+        change.deopt.code = range->value;
+    }
+
+    image->observer.observe(image->observer.context, image, &change,
+                            has_time ? change.time + image->clock.offset : 0);
+}
+
 static void apply(struct image *image, const struct change *change)
 {
-    bool has_time = image->clock.is_related && change->time > image->clock.history_end;
-
     if (image->observer.observe)
-        image->observer.observe(image->observer.context, image, change,
-                                has_time ? change->time + image->clock.offset : 0);
+        notify(image, *change);
 
     switch (change->type) {
     case CHANGE_ADD:

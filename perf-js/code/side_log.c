@@ -295,17 +295,16 @@ static void read_collection(struct parse *parse, struct change *change)
     change->collection.is_major = fields.kind == SIDE_GC_MAJOR;
 }
 
-static bool read_deopt(struct side_log *log, struct parse *parse, struct change *change)
+static void read_deopt(struct parse *parse, struct change *change)
 {
     struct side_deopt fields;
 
     parse_fields(parse, &fields, sizeof fields);
     change->type = CHANGE_DEOPT;
-    change->deopt.code = find_object(log, fields.code).code;
+    change->deopt.exit_address = fields.exit_address;
     change->deopt.position = fields.position;
     change->deopt.reason = parse_blob(parse, fields.reason);
     change->deopt.is_lazy = fields.kind == SIDE_DEOPT_LAZY;
-    return change->deopt.code != NULL;
 }
 
 /* Tells whether the record is a change. The others only describe what later ones refer to. */
@@ -332,7 +331,8 @@ static bool read_record(struct side_log *log, uint32_t type, struct parse *parse
         log->runtime.lacks_deopts = true;
         return false;
     case SIDE_DEOPT:
-        return read_deopt(log, parse, change);
+        read_deopt(parse, change);
+        return true;
     case SIDE_MARKER:
         change->type = CHANGE_MARKER;
         return true;

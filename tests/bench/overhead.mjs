@@ -1,4 +1,6 @@
 // The CPU time that profiling adds to a program, beside the engines' own options.
+import { createRequire } from 'node:module';
+
 import { workload } from '../e2e/lib/harness.mjs';
 import {
   RUNS,
@@ -12,6 +14,8 @@ import {
   rounds,
   scratch,
 } from './measure.mjs';
+
+const { resolve } = createRequire(import.meta.url);
 
 const LITTER = /^(logs|perf\.data|jit-|isolate-|CPU\.)/;
 
@@ -60,7 +64,7 @@ export function engines() {
   const runtimes = {
     deno: ['deno', 'run', '-A', '--unstable-detect-cjs', workload('typescript.js')],
     bun: ['bun', workload('typescript.js')],
-    jsc: ['jsc', workload('jsc/typescript.js'), '--', ...jscArguments()],
+    jsc: ['jsc', workload('jsc/typescript.js'), '--', ...['typescript', 'lodash/lodash.js'].map((name) => resolve(name))],
   };
   const rows = Object.entries(runtimes)
     .filter(([name]) => isInstalled(name))

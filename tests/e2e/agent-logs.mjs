@@ -37,7 +37,7 @@ const SIDE_RECORDS = {
   ],
   9: ['moves', 'from:size to:size size:size'],
   10: ['collections', 'start:u64 isolate:u32 major:u32'],
-  11: ['deopts', 'code:u32 kind:u32 position:u64 reason:text'],
+  11: ['deopts', 'exitAddress:u64 position:u64 kind:u32 reserved:u32 reason:text'],
   12: ['deoptsOff', ''],
 };
 
