@@ -1,13 +1,14 @@
 #include "cmd/command.h"
 
-#include "base/text.h"
+#include "base/terminal.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 
 #define WIDTH_WITHOUT_TERMINAL 180
 #define ALIKE_WARNINGS_SHOWN 3
+#define MESSAGE_PREFIX "perf-js: "
 #define AGENT_NAME "libperfjs.so"
 
 void say(const char *format, ...)
@@ -18,8 +19,7 @@ void say(const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    g_autofree char *printable = text_printable(message);
-    fprintf(stderr, "perf-js: %s\n", printable);
+    write_wrapped(stderr, strlen(MESSAGE_PREFIX), MESSAGE_PREFIX "%s", message);
 }
 
 static void say_warnings_of_kind(const struct warnings *warnings, gconstpointer kind)
@@ -69,27 +69,22 @@ int finish_standard_output(void)
     return EXIT_FAILURE;
 }
 
-bool parse_options(const struct command_help *help, const GOptionEntry *entries, int *argc,
-                   char ***argv, GError **error)
+void end_on_closed_pipe(void)
 {
-    g_autofree char *name = g_strconcat("perf-js ", (*argv)[0], NULL);
-    g_autoptr(GOptionContext) context = g_option_context_new(help->arguments);
+    sigset_t signals;
 
-    g_set_prgname(name);
-    g_option_context_set_summary(context, help->summary);
-    g_option_context_set_description(context, help->examples);
-    g_option_context_set_strict_posix(context, !help->mixes_options);
-    g_option_context_add_main_entries(context, entries, NULL);
-    return g_option_context_parse(context, argc, argv, error);
+    (void)signal(SIGPIPE, SIG_DFL);
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    sigprocmask(SIG_UNBLOCK, &signals, NULL);
 }
 
 size_t output_width(FILE *stream)
 {
-    struct winsize size;
+    size_t width = terminal_width(stream);
 
-    if (ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col)
-        return size.ws_col;
-    return WIDTH_WITHOUT_TERMINAL;
+    return width == UNLIMITED_WIDTH ? WIDTH_WITHOUT_TERMINAL : width;
 }
 
 char *agent_library_path(GError **error)
@@ -100,11 +95,18 @@ char *agent_library_path(GError **error)
         return NULL;
 
     g_autofree char *folder = g_path_get_dirname(program);
-    g_autofree char *path = g_build_filename(folder, AGENT_NAME, NULL);
 
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return g_steal_pointer(&path);
+    /* Beside the command in a build or an npm package, and in ../lib once installed. */
+    static const char *const places[] = {AGENT_NAME, "../lib/" AGENT_NAME};
 
-    fail(error, AGENT_NAME " is missing from %s: build or install perf-js again", folder);
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *path = g_canonicalize_filename(places[i], folder);
+
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            return g_steal_pointer(&path);
+    }
+
+    fail(error, AGENT_NAME " is missing from %s and from ../lib: build or install perf-js again",
+         folder);
     return NULL;
 }

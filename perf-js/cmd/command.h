@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "cmd/options.h"
 
 #include <stdio.h>
 
@@ -25,16 +26,8 @@ int report_usage_error(const char *command, const GError *error);
 /* Flushes it, says if writing failed, and gives the exit status. */
 int finish_standard_output(void);
 
-struct command_help {
-    const char *arguments;
-    const char *summary;
-    const char *examples;
-    bool mixes_options; /* they may also follow the arguments */
-};
-
-/* Takes the options out of argv, by default up to the first other argument. --help exits. */
-bool parse_options(const struct command_help *help, const GOptionEntry *entries, int *argc,
-                   char ***argv, GError **error);
+/* From now on, writing to a closed pipe ends the process, even if SIGPIPE came ignored. */
+void end_on_closed_pipe(void);
 
 /* How many columns a report on this stream may take. */
 size_t output_width(FILE *stream);

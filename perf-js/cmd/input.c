@@ -9,6 +9,7 @@ bool input_options_check(const struct input_options *input, struct load_options 
         .path = input->path ? input->path : DEFAULT_RECORDING,
         .jit_dir = input->jit_dir,
         .ignores_source_maps = input->ignores_source_maps,
+        .shows_progress = true,
         .filter = {.pid = (uint32_t)input->pid, .tid = (uint32_t)input->tid, .event = input->event},
     };
 

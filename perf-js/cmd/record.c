@@ -139,6 +139,7 @@ static struct profile *load(const struct session_options *session, struct warnin
     if (input_options_check(&(struct input_options){.path = (char *)session->path}, &options,
                             &error)) {
         options.keeps_sources = session->keeps_sources;
+        options.shows_progress = session->shows_progress;
         profile = profile_load(&options, &error);
     }
 

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define NOTABLE_DRIFT 0.05
+#define SIDE_INDENT 8
 
 struct diff_report {
     const struct comparison *comparison;
@@ -68,10 +69,10 @@ static void write_side(const struct diff_report *report, enum side side, const c
 {
     const struct profile *profile = report->comparison->profiles[side];
 
-    write_line(report->out, "%-8s%s: %" PRIu64 " samples of %s%s%s",
-               side == BEFORE ? "Before" : "After", path,
-               report->comparison->total.amounts[side].samples, profile->event,
-               profile->command ? ", " : "", profile->command ? profile->command : "");
+    write_wrapped(report->out, SIDE_INDENT, "%-*s%s: %" PRIu64 " samples of %s%s%s", SIDE_INDENT,
+                  side == BEFORE ? "Before" : "After", path,
+                  report->comparison->total.amounts[side].samples, profile->event,
+                  profile->command ? ", " : "", profile->command ? profile->command : "");
 }
 
 static void write_tiers(const struct diff_report *report)
@@ -121,7 +122,7 @@ static guint write_functions(const struct diff_report *report)
     guint marked = 0;
 
     for (enum tier tier = 0; tier_runs_functions(tier); tier++)
-        table_add_column(table, tier_name(tier), COLUMN_NUMBER);
+        table_add_column(table, tier_name(tier), COLUMN_DETAIL);
     table_add_column(table, "function", COLUMN_NAME);
     table_add_column(table, "source", COLUMN_PATH);
 
@@ -157,11 +158,13 @@ void write_diff_text(const struct comparison *comparison, const char *const *pat
         fputs("\nNo function changed by more than noise.\n", out);
 
     if (fabs(comparison->drift - 1) >= NOTABLE_DRIFT)
-        fprintf(out,
-                "Most hot functions changed alike, by %+.0f%% or more. That much is not marked: it "
-                "may be\nthe machine's speed, the amount of work, or code that they all use.\n",
-                100 * (comparison->drift - 1));
+        write_wrapped(
+            out, 0,
+            "Most hot functions changed alike, by %+.0f%% or more. That much is not marked: it "
+            "may be the machine's speed, the amount of work, or code that they all use.",
+            100 * (comparison->drift - 1));
     if (comparison->kernel_is_one_sided)
-        fputs("Only one recording has samples in the kernel, so native tiers are not marked.\n",
-              out);
+        write_wrapped(
+            out, 0,
+            "Only one recording has samples in the kernel, so native tiers are not marked.");
 }

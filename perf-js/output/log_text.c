@@ -56,10 +56,10 @@ void write_log_text(const char *path, const struct log_summary *summary, size_t 
 {
     g_autofree char *duration = duration_text(summary->duration_ns);
 
-    write_line(out, "Log       %s", path);
-    write_line(out, "Engine    %s", summary->engine);
-    write_line(out, "Process   %u, with %u isolate%s, logged for %s", summary->pid,
-               summary->isolates, summary->isolates == 1 ? "" : "s", duration);
+    write_wrapped(out, HEADING_INDENT, "Log       %s", path);
+    write_wrapped(out, HEADING_INDENT, "Engine    %s", summary->engine);
+    write_wrapped(out, HEADING_INDENT, "Process   %u, with %u isolate%s, logged for %s",
+                  summary->pid, summary->isolates, summary->isolates == 1 ? "" : "s", duration);
     write_compilations(summary, width, out);
     write_collections(summary, width, out);
 }

@@ -7,6 +7,7 @@
 
 enum column_style {
     COLUMN_NUMBER, /* aligned right and never cut */
+    COLUMN_DETAIL, /* a number that is left out, with all others, if a terminal has no room */
     COLUMN_LABEL,  /* never cut */
     COLUMN_NAME,   /* cut at its end if the table is too wide */
     COLUMN_PATH,   /* cut at its start */
@@ -24,5 +25,11 @@ void table_add_cell(struct table *table, const char *format, ...) G_GNUC_PRINTF(
 
 bool table_is_empty(const struct table *table);
 
-/* Writes the table within `width` columns if it can, without empty columns, and frees it. */
+/*
+ * Writes the table within `width` columns if it can, without empty columns, and frees it. What
+ * would still run over the edge of a terminal is cut off.
+ */
 void table_finish(struct table *table, size_t width, FILE *out);
+
+/* The same, for text that goes to `destination` by way of `out`. */
+void table_finish_for(struct table *table, size_t width, FILE *destination, FILE *out);

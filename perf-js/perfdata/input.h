@@ -10,7 +10,8 @@ struct input {
     char *name; /* for messages */
     int fd;
     bool is_seekable;
-    uint64_t size; /* if it is seekable */
+    uint64_t size;     /* if it is seekable */
+    uint64_t position; /* how far its records have been read */
 };
 
 /* The path "-" is standard input. */

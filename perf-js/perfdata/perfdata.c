@@ -330,3 +330,19 @@ uint64_t perfdata_sample_record_count(const struct perfdata *data)
 {
     return data->sample_record_count;
 }
+
+bool perfdata_percent_read(const struct perfdata *data, unsigned *percent)
+{
+    uint64_t position = 0;
+    uint64_t size = 0;
+
+    for (guint i = 0; i < data->inputs->len; i++) {
+        const struct input *input = g_ptr_array_index(data->inputs, i);
+
+        position += input->position;
+        size += input->size;
+    }
+
+    *percent = size ? (unsigned)(100 * position / size) : 0;
+    return size != 0;
+}

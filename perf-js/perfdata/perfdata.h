@@ -45,3 +45,6 @@ bool perfdata_own_symbols(const struct perfdata *data, struct bytes *symbols);
 
 /* The sample records read so far. One that reads a group gives an event for each that counted. */
 uint64_t perfdata_sample_record_count(const struct perfdata *data);
+
+/* How much of the recording has been read, from 0 to 100. False for a pipe, which has no size. */
+bool perfdata_percent_read(const struct perfdata *data, unsigned *percent);

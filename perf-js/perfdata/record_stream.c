@@ -128,6 +128,7 @@ static ssize_t read_more(struct record_stream *stream, GError **error)
     if (count > 0) {
         window->end += count;
         stream->offset += count;
+        stream->range.input->position = stream->offset;
     }
     return count;
 }

@@ -1,11 +1,8 @@
 #include "profile/function_search.h"
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "profile/annotation.h"
-
-#define MOST_TYPOS 2
-#define LETTERS_PER_TYPO 3
-#define LONGEST_TYPED_NAME 100
 
 /* A part that is NULL or 0 matches anything. */
 struct query {
@@ -93,37 +90,6 @@ GPtrArray *functions_matching(const struct profile *profile, const struct summar
     return matches;
 }
 
-/* Levenshtein's distance. `typed` has at most LONGEST_TYPED_NAME bytes. */
-static size_t edit_distance(const char *typed, const char *name)
-{
-    size_t length = strlen(typed);
-    size_t costs[LONGEST_TYPED_NAME + 1] = {0};
-
-    for (size_t i = 0; i <= length; i++)
-        costs[i] = i;
-
-    for (; *name; name++) {
-        size_t diagonal = costs[0]++;
-
-        for (size_t i = 1; i <= length; i++) {
-            size_t replaced = diagonal + (typed[i - 1] != *name);
-
-            diagonal = costs[i];
-            costs[i] = MIN(replaced, MIN(costs[i], costs[i - 1]) + 1);
-        }
-    }
-    return costs[length];
-}
-
-static bool resembles(const char *typed, const char *name)
-{
-    size_t length = strlen(typed);
-
-    return strstr(name, typed) ||
-           (length <= LONGEST_TYPED_NAME &&
-            edit_distance(typed, name) <= MIN(MOST_TYPOS, length / LETTERS_PER_TYPO));
-}
-
 GPtrArray *functions_resembling(const struct summary *summary, const char *query)
 {
     struct query parts = parse_query(query, strchr(query, '@'));
@@ -134,7 +100,8 @@ GPtrArray *functions_resembling(const struct summary *summary, const char *query
         struct function_row *row = &g_array_index(summary->functions, struct function_row, i);
         g_autofree char *name = g_ascii_strdown(function_name(row->function), -1);
 
-        if (resembles(typed, name) || (!parts.name && is_in_file(row->function, parts.file)))
+        if (spelling_resembles(typed, name) ||
+            (!parts.name && is_in_file(row->function, parts.file)))
             g_ptr_array_add(matches, row);
     }
     return matches;

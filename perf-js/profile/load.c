@@ -1,6 +1,7 @@
 #include "profile/load.h"
 
 #include "base/file_time.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "code/machine.h"
 #include "perfdata/own_recording.h"
@@ -18,6 +19,7 @@
 #include <unistd.h>
 
 #define OWN_ARCHITECTURE "x86_64"
+#define EVENTS_PER_PROGRESS_CHECK 256
 
 struct loader {
     const struct filter *filter;
@@ -296,6 +298,18 @@ static int64_t recording_time(const char *path)
                : INT64_MAX;
 }
 
+static void apply_events(struct loader *loader, struct progress *progress, GError **error)
+{
+    struct event event;
+    unsigned percent = 0;
+
+    for (uint64_t count = 0; perfdata_next(loader->data, &event, error); count++) {
+        apply_event(loader, &event);
+        if (count % EVENTS_PER_PROGRESS_CHECK == 0 && perfdata_percent_read(loader->data, &percent))
+            progress_update(progress, "perf-js: reading the recording, %u%%", percent);
+    }
+}
+
 static bool read_events(struct loader *loader, const struct load_options *options, GError **error)
 {
     g_autofree char *recording_folder = g_strconcat(options->path, ".jit", NULL);
@@ -308,7 +322,8 @@ static bool read_events(struct loader *loader, const struct load_options *option
     };
     GError *failure = NULL;
     struct bytes symbols;
-    struct event event;
+    struct progress progress =
+        options->shows_progress ? progress_start(false) : (struct progress){0};
 
     loader->machine = machine_new(&search, loader->profile->warnings);
     machine_set_origin(loader->machine, perfdata_info(loader->data)->kernel_release,
@@ -329,13 +344,13 @@ static bool read_events(struct loader *loader, const struct load_options *option
         machine_use_saved_symbols(loader->machine, symbols);
 
     describe_recording(loader);
-    while (perfdata_next(loader->data, &event, &failure))
-        apply_event(loader, &event);
+    apply_events(loader, &progress, &failure);
     kernel_stacks_apply(loader->kernel_stacks, loader->stacks,
                         machine_kernel_image(loader->machine));
     measure_interval(loader);
     finish_threads(loader);
     add_details(loader, options);
+    progress_clear(&progress);
     if (!loader->sample_count)
         warn_of_no_samples(loader);
 

@@ -10,7 +10,8 @@ struct load_options {
     struct filter filter;
     bool wants_details; /* listings, sources, and the history of compilations */
     bool wants_registers;
-    bool keeps_sources; /* copies the sampled scripts and their maps into FILE.jit */
+    bool shows_progress; /* if standard error is a terminal */
+    bool keeps_sources;  /* copies the sampled scripts and their maps into FILE.jit */
     bool ignores_source_maps;
 };
 

@@ -1,5 +1,6 @@
 #include "record/session.h"
 
+#include "base/progress.h"
 #include "format/sample_ring.h"
 #include "perfdata/event_names.h"
 #include "perfdata/own_recording.h"
@@ -10,7 +11,6 @@
 #include "record/log_copies.h"
 #include "record/priority.h"
 #include "record/proc.h"
-#include "record/progress.h"
 #include "record/read_ahead.h"
 #include "record/recorder.h"
 #include "record/signals.h"
@@ -18,6 +18,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -302,7 +303,9 @@ static bool follow(struct session *session, GError **error)
         }
 
         drain(session, now + LONGEST_WAIT);
-        progress_update(&session->progress, now - start_time, session->samples, session->lost);
+        progress_update(
+            &session->progress, "perf-js: %" PRIu64 " s, %" PRIu64 " samples, %" PRIu64 " lost",
+            (now - start_time) / NANOSECONDS_PER_SECOND, session->samples, session->lost);
 
         if (session->spools && now >= spool_time) {
             spools_collect(session->spools);

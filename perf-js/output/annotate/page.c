@@ -27,9 +27,9 @@ static void write_amount(const struct page *page, const char *label, struct amou
     g_autofree char *time = duration_text(amount.weight);
     bool is_time = page->profile->weight_is_time;
 
-    write_line(page->out, "%-10s%" PRIu64 " samples, %s%s%.1f%% of the recording", label,
-               amount.samples, is_time ? time : "", is_time ? ", " : "",
-               percentage(amount, page->summary->all));
+    write_wrapped(page->out, HEADING_INDENT,
+                  "%-10s%" PRIu64 " samples, %s%s%.1f%% of the recording", label, amount.samples,
+                  is_time ? time : "", is_time ? ", " : "", percentage(amount, page->summary->all));
 }
 
 static void write_heading(const struct page *page)
@@ -37,7 +37,7 @@ static void write_heading(const struct page *page)
     const struct function *function = page->annotation->function;
     g_autofree char *source = source_text(function->url, function->position);
 
-    write_line(page->out, "Function  %s at %s", function_name(function), source);
+    write_wrapped(page->out, HEADING_INDENT, "Function  %s at %s", function_name(function), source);
     write_amount(page, "Self", page->annotation->whole.self);
     write_amount(page, "Total", page->annotation->whole.total);
 }

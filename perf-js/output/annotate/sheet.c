@@ -15,9 +15,9 @@
 #define COLOUR_TITLE "\033[1m"
 #define COLOUR_END "\033[0m"
 
-static void add_figure_column(struct sheet *sheet, const char *title)
+static void add_figure_column(struct sheet *sheet, const char *title, enum column_style style)
 {
-    table_add_column(sheet->table, title, COLUMN_NUMBER);
+    table_add_column(sheet->table, title, style);
     sheet->figures_width += MAX(FIGURE_WIDTH, strlen(title) + COLUMN_GAP);
 }
 
@@ -30,12 +30,12 @@ struct sheet sheet_new(const struct page *page)
 {
     struct sheet sheet = {.page = page, .table = table_new(), .colours = g_ptr_array_new()};
 
-    add_figure_column(&sheet, "self");
-    add_figure_column(&sheet, "share");
-    add_figure_column(&sheet, "total");
+    add_figure_column(&sheet, "self", COLUMN_NUMBER);
+    add_figure_column(&sheet, "share", COLUMN_NUMBER);
+    add_figure_column(&sheet, "total", COLUMN_NUMBER);
     for (enum tier tier = 0; tier < TIER_COUNT; tier++) {
         if (ran_in(page, tier))
-            add_figure_column(&sheet, tier_name(tier));
+            add_figure_column(&sheet, tier_name(tier), COLUMN_DETAIL);
     }
 
     g_ptr_array_add(sheet.colours, NULL); /* for the headings */
@@ -93,7 +93,7 @@ void sheet_finish(struct sheet *sheet, const char *title)
         g_error("out of memory");
 
     /* Colours go on after the layout, since a table lets no control character through. */
-    table_finish(sheet->table, sheet->page->options.width, memory);
+    table_finish_for(sheet->table, sheet->page->options.width, sheet->page->out, memory);
     fclose(memory);
     page_write_title(sheet->page, title);
 

@@ -3,6 +3,8 @@
 #include "profile/deopts.h"
 #include "profile/findings.h"
 
+#define FINDING_INDENT 6
+
 void section_deopts(const struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -53,9 +55,9 @@ void section_findings(const struct report *report)
                                     ? duration_text(finding->cost.weight)
                                     : g_strdup_printf("%" PRIu64 " samples", finding->cost.samples);
 
-        write_line(report->out, "  %2u. %.1f%% (%s) in %s at %s", i + 1,
-                   percentage(finding->cost, report->summary->all), cost,
-                   function_name(finding->function), source);
-        write_line(report->out, "      %s", finding->explanation);
+        write_wrapped(report->out, FINDING_INDENT, "  %2u. %.1f%% (%s) in %s at %s", i + 1,
+                      percentage(finding->cost, report->summary->all), cost,
+                      function_name(finding->function), source);
+        write_wrapped(report->out, FINDING_INDENT, "      %s", finding->explanation);
     }
 }

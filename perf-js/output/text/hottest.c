@@ -11,7 +11,7 @@ void section_functions(const struct report *report)
     table_add_column(table, "self time", COLUMN_NUMBER);
     table_add_column(table, "total time", COLUMN_NUMBER);
     for (enum tier tier = 0; tier_runs_functions(tier); tier++)
-        table_add_column(table, tier_name(tier), COLUMN_NUMBER);
+        table_add_column(table, tier_name(tier), COLUMN_DETAIL);
     table_add_column(table, "function", COLUMN_NAME);
     table_add_column(table, "source", COLUMN_PATH);
 

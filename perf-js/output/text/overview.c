@@ -24,7 +24,8 @@ static void write_other_events(const struct report *report)
     }
 
     if (others->len)
-        write_line(report->out, "Left out  %s; choose with --event", others->str);
+        write_wrapped(report->out, HEADING_INDENT, "Left out  %s; choose with --event",
+                      others->str);
 }
 
 void section_heading(const struct report *report)
@@ -42,9 +43,9 @@ void section_heading(const struct report *report)
             ((const struct thread *)g_ptr_array_index(profile->threads, i))->samples->len > 0;
 
     if (profile->command)
-        write_line(report->out, "Command   %s", profile->command);
+        write_wrapped(report->out, HEADING_INDENT, "Command   %s", profile->command);
     if (profile->engine)
-        write_line(report->out, "Engine    %s", profile->engine);
+        write_wrapped(report->out, HEADING_INDENT, "Engine    %s", profile->engine);
 
     g_string_printf(line, "%" PRIu64 " of %s, ", summary->all.samples, profile->event);
     if (profile->weight_is_time)
@@ -54,14 +55,14 @@ void section_heading(const struct report *report)
         g_string_append_printf(line, "%" PRIu64 " events", summary->all.weight);
     if (summary->last_time)
         g_string_append_printf(line, " in %s", wall_time);
-    write_line(report->out, "Samples   %s, on %u thread%s", line->str, threads,
-               threads == 1 ? "" : "s");
+    write_wrapped(report->out, HEADING_INDENT, "Samples   %s, on %u thread%s", line->str, threads,
+                  threads == 1 ? "" : "s");
     write_other_events(report);
 
     if (profile->is_from_timers && profile->interval_ns)
-        write_line(report->out,
-                   "Sampler   timers, without kernel frames; the measured interval is %s",
-                   interval);
+        write_wrapped(report->out, HEADING_INDENT,
+                      "Sampler   timers, without kernel frames; the measured interval is %s",
+                      interval);
 }
 
 static double sample_share(const struct report *report, uint64_t samples)
@@ -93,15 +94,15 @@ void section_quality(const struct report *report)
     const struct summary *summary = report->summary;
     const char *advice = quality_advice(report);
 
-    write_line(report->out,
-               "Quality   %" PRIu64 " lost, %" PRIu64 " throttled, %.1f%% unresolved, %.1f%% "
-               "truncated, %.1f%% caller lost",
-               report->profile->lost, report->profile->throttled,
-               100 * sample_share(report, summary->unresolved),
-               100 * sample_share(report, summary->truncated),
-               100 * sample_share(report, summary->caller_lost));
+    write_wrapped(report->out, HEADING_INDENT,
+                  "Quality   %" PRIu64 " lost, %" PRIu64 " throttled, %.1f%% unresolved, %.1f%% "
+                  "truncated, %.1f%% caller lost",
+                  report->profile->lost, report->profile->throttled,
+                  100 * sample_share(report, summary->unresolved),
+                  100 * sample_share(report, summary->truncated),
+                  100 * sample_share(report, summary->caller_lost));
     if (advice)
-        write_line(report->out, "          %s", advice);
+        write_wrapped(report->out, HEADING_INDENT, "          %s", advice);
 }
 
 static void add_bar(struct table *table, double percent)
@@ -142,9 +143,12 @@ void section_states(const struct report *report)
     if (!summary->all.samples)
         return;
 
-    fputs("\nVM states\n ", report->out);
+    g_autoptr(GString) line = g_string_new(NULL);
+
     for (enum vm_state state = 0; state < STATE_COUNT; state++)
-        fprintf(report->out, "%s %s %.1f%%", state ? "," : "", vm_state_name(state),
-                percentage(summary->states[state], summary->all));
-    fputc('\n', report->out);
+        g_string_append_printf(line, "%s%s %.1f%%", state ? ", " : "", vm_state_name(state),
+                               percentage(summary->states[state], summary->all));
+
+    fputs("\nVM states\n", report->out);
+    write_wrapped(report->out, strlen("  "), "  %s", line->str);
 }

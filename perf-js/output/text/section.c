@@ -40,7 +40,7 @@ void finish_section(const struct report *report, const char *title, struct table
 {
     if (!table_is_empty(table)) {
         fputc('\n', report->out);
-        write_line(report->out, "%s", title);
+        write_wrapped(report->out, 0, "%s", title);
     }
     table_finish(table, report->options->width, report->out);
 }

@@ -25,13 +25,13 @@ void section_threads(const struct report *report)
     table_add_column(table, "missed", COLUMN_NUMBER);
     table_add_column(table, "pid", COLUMN_NUMBER);
     table_add_column(table, "tid", COLUMN_NUMBER);
-    table_add_column(table, "isolate", COLUMN_NUMBER);
+    table_add_column(table, "isolate", COLUMN_DETAIL);
     table_add_column(table, "running", COLUMN_NUMBER);
     table_add_column(table, "waiting for CPU", COLUMN_NUMBER);
     table_add_column(table, "blocked", COLUMN_NUMBER);
     table_add_column(table, "of which idle", COLUMN_NUMBER);
-    table_add_column(table, "late by", COLUMN_NUMBER);
-    table_add_column(table, "walk", COLUMN_NUMBER);
+    table_add_column(table, "late by", COLUMN_DETAIL);
+    table_add_column(table, "walk", COLUMN_DETAIL);
     table_add_column(table, "name", COLUMN_NAME);
 
     for (guint i = 0; i < row_count(report, threads->len); i++) {

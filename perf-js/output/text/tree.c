@@ -8,6 +8,8 @@
 
 /* Deeper rows start again at the margin, with their depth. */
 #define DEEPEST_INDENT 40
+#define NARROW_DEEPEST_INDENT 8
+#define NARROW_WIDTH 120
 
 struct pending_row {
     uint32_t node;
@@ -16,11 +18,12 @@ struct pending_row {
 };
 
 static void add_row(struct table *table, const struct function *function,
-                    const struct tree_count *count, struct pending_row row)
+                    const struct tree_count *count, struct pending_row row, size_t width)
 {
+    uint32_t deepest = width < NARROW_WIDTH ? NARROW_DEEPEST_INDENT : DEEPEST_INDENT;
     g_autofree char *source = source_text(function->url, function->position);
     g_autofree char *depth =
-        row.depth < DEEPEST_INDENT ? g_strdup("") : g_strdup_printf("[%u] ", row.depth);
+        row.depth < deepest ? g_strdup("") : g_strdup_printf("[%u] ", row.depth);
 
     table_add_cell(table, "%u", row.total);
     table_add_cell(table, "%u", tree_count_sum(count->self));
@@ -31,7 +34,7 @@ static void add_row(struct table *table, const struct function *function,
         else
             table_add_cell(table, "%s", "");
     }
-    table_add_cell(table, "%*s%s%s  %s", (int)(row.depth % DEEPEST_INDENT), "", depth,
+    table_add_cell(table, "%*s%s%s  %s", (int)(row.depth % deepest), "", depth,
                    function_name(function), source);
 }
 
@@ -82,7 +85,7 @@ static void write_tree(const struct report *report, const struct thread *thread)
 
         g_array_set_size(pending, pending->len - 1);
         add_row(table, profile_function(report->profile, tree->nodes.nodes[row.node].item),
-                &g_array_index(counts, struct tree_count, row.node), row);
+                &g_array_index(counts, struct tree_count, row.node), row, report->options->width);
         push_children(pending, links, counts, row.node, row.depth + 1);
     }
 

@@ -1,6 +1,7 @@
-/* Shows on standard error how a recording is going, if that is a terminal. */
+/* Shows on standard error how a long job is going, if that is a terminal. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -11,13 +12,14 @@ struct progress {
         PROGRESS_TITLE
     } place;
     bool is_shown;
-    uint64_t next_update;
+    int64_t next_update;
 };
 
 /* A program that shares the terminal owns its screen, so then the window's title is used. */
 struct progress progress_start(bool shares_terminal);
 
-void progress_update(struct progress *progress, uint64_t elapsed, uint64_t samples, uint64_t lost);
+/* Shows the text twice a second at most, and not in the first half second. */
+void progress_update(struct progress *progress, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Takes it away, until the next update. */
 void progress_clear(struct progress *progress);

@@ -1,13 +1,11 @@
-#include "record/progress.h"
+#include "base/progress.h"
 
-#include "base/units.h"
+#include "base/terminal.h"
 
-#include <glib.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#define UPDATE_INTERVAL (500 * NANOSECONDS_PER_MILLISECOND)
+#define UPDATE_INTERVAL (500 * G_TIME_SPAN_MILLISECOND)
 
 #define CLEAR_LINE "\r\033[K"
 #define SAVE_TITLE "\033[22;2t"
@@ -22,24 +20,30 @@ struct progress progress_start(bool shares_terminal)
     if (!isatty(STDERR_FILENO) || g_strcmp0(terminal, "dumb") == 0 ||
         (shares_terminal && has_no_title))
         return (struct progress){.place = PROGRESS_HIDDEN};
-    return (struct progress){.place = shares_terminal ? PROGRESS_TITLE : PROGRESS_LINE};
+    return (struct progress){.place = shares_terminal ? PROGRESS_TITLE : PROGRESS_LINE,
+                             .next_update = g_get_monotonic_time() + UPDATE_INTERVAL};
 }
 
-void progress_update(struct progress *progress, uint64_t elapsed, uint64_t samples, uint64_t lost)
+void progress_update(struct progress *progress, const char *format, ...)
 {
-    if (progress->place == PROGRESS_HIDDEN || elapsed < progress->next_update)
+    if (progress->place == PROGRESS_HIDDEN || g_get_monotonic_time() < progress->next_update)
         return;
 
-    progress->next_update = elapsed + UPDATE_INTERVAL;
+    progress->next_update = g_get_monotonic_time() + UPDATE_INTERVAL;
     if (tcgetpgrp(STDERR_FILENO) != getpgrp())
         return;
 
-    g_autofree char *text =
-        g_strdup_printf("perf-js: %" PRIu64 " s, %" PRIu64 " samples, %" PRIu64 " lost",
-                        elapsed / NANOSECONDS_PER_SECOND, samples, lost);
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    /* A line that wrapped could not be cleared. */
+    int length = (int)MIN(strlen(text), terminal_width(stderr) - 1);
 
     if (progress->place == PROGRESS_LINE)
-        fprintf(stderr, CLEAR_LINE "%s", text);
+        fprintf(stderr, CLEAR_LINE "%.*s", length, text);
     else
         fprintf(stderr, "%s" TITLE_FORMAT, progress->is_shown ? "" : SAVE_TITLE, text);
     progress->is_shown = true;
