@@ -1,5 +1,5 @@
 # Builds build/perf-js, build/libperfjs.so and the npm package in build/node.
-# Run scripts/setup first, for the libraries.
+# Run scripts/setup first, for the libraries. packaging/packaging.mk has install, dist and deb.
 
 VERSION := 0.1.0
 BUILD ?= build
@@ -42,27 +42,12 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(UNIT_SOURCES))
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-PACKAGE_SOURCES := $(wildcard $(addprefix jitdump/api/node/*.,cjs mjs ts))
-PACKAGE_FILES := $(addprefix $(BUILD)/node/,$(notdir $(PACKAGE_SOURCES)) package.json LICENSE \
-	perf-js libperfjs.so)
+all: $(BUILD)/perf-js $(BUILD)/libperfjs.so
 
-all: $(BUILD)/perf-js $(BUILD)/libperfjs.so $(PACKAGE_FILES)
-
-$(BUILD)/node/package.json: jitdump/api/node/package.json.in Makefile
-	@mkdir -p $(@D)
-	sed 's/@VERSION@/$(VERSION)/' $< > $@
-
-$(BUILD)/node/%: jitdump/api/node/%
-	install -D -m 644 $< $@
-
-$(BUILD)/node/LICENSE: LICENSE
-	install -D -m 644 $< $@
-
-$(BUILD)/node/perf-js $(BUILD)/node/libperfjs.so: $(BUILD)/node/%: $(BUILD)/%
-	install -D $< $@
+include packaging/packaging.mk
 
 $(BUILD)/perf-js: $(MAIN_OBJECT) $(TOOL_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(COMMAND_LIBS)
 
 $(BUILD)/libperfjs.so: $(AGENT_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libperfjs.so,-z,defs,-z,nodelete -o $@ $^

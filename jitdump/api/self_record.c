@@ -25,7 +25,8 @@ static void find_command(char command[PATH_MAX])
     char library[PATH_MAX] = "";
     Dl_info info;
 
-    if (dladdr(&recorder, &info))
+    /* The loader may have come by way of a link, as from /lib or an installed npm package. */
+    if (dladdr(&recorder, &info) && !realpath(info.dli_fname, library))
         snprintf(library, sizeof library, "%s", info.dli_fname);
 
     const char *folder = dirname(library);
