@@ -45,7 +45,9 @@ const withoutPerfEvents = (scratch) => [
 
 function useProfile(node, { repeats = 0, prefix = () => [] }) {
   const scratch = new Scratch();
-  const argv = [...prefix(scratch), node.path, PROGRAM, packagePath, String(repeats)];
+  // Some builds of Node 24 keep no table of what Maglev inlined.
+  const flags = node.hasMaglev ? ['--no-maglev-inlining'] : [];
+  const argv = [...prefix(scratch), node.path, ...flags, PROGRAM, packagePath, String(repeats)];
 
   fs.mkdirSync(scratch.file('tmp'));
   const { stdout, stderr } = scratch.check(argv, { env: { TMPDIR: scratch.file('tmp') } });
