@@ -25,7 +25,7 @@ const [firstNode] = nodes;
 const ODD_NAME = 'a;b\nfn=c';
 
 // It runs under Deno and Bun too.
-const PROGRAM = `function leaf(h, i) { return (Math.imul(h, 31) + i) | 0; }
+const PROGRAM = `function leaf(h, i) { return ((h + i) / 1.1 / 1.3 + 7) | 0; }
 function spin(n) { let h = 1; for (let i = 0; i < n; i++) h = leaf(h, i); return h; }
 function recurse(depth) { return depth ? recurse(depth - 1) ^ recurse(depth - 1) : spin(2e4); }
 const odd = { ${JSON.stringify(ODD_NAME)}() { let s = 0; for (let i = 1; i < 3e5; i++) s += 1 / i; return s; } };

@@ -92,7 +92,10 @@ describeEachNode('a minified server with six faults', (node) => {
       const { url, line } = findingOf((await recording()).json, kind, name);
 
       assert.ok(url.endsWith(`/server/${file}`), url);
-      assert.equal(line, lineOf(workload(`server/${file}`), `// ${kind}`));
+      const planted = lineOf(workload(`server/${file}`), `// ${kind}`);
+
+      // V8 also starts collections from the interrupt check of the loop, on the line above.
+      if (kind !== 'allocation' || line !== planted - 1) assert.equal(line, planted);
     });
   }
 
