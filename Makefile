@@ -67,6 +67,19 @@ $(BUILD)/generated/system_calls.inc:
 
 $(call objects,perf-js/base/system_calls.c): $(BUILD)/generated/system_calls.inc
 
+# The HTML report's modules become one inline script, with main.mjs last. So each import takes one
+# line, and no two modules have the same name at their top level.
+PAGE := perf-js/output/html/page
+PAGE_MODULES := $(filter-out %/main.mjs,$(sort $(wildcard $(PAGE)/*.mjs))) $(PAGE)/main.mjs
+PAGE_OBJECT := $(call objects,perf-js/output/html/html.c)
+
+$(BUILD)/generated/page.js: $(PAGE_MODULES)
+	@mkdir -p $(@D)
+	sed -e '/^import .*;$$/d' -e 's/^export //' $^ > $@
+
+$(PAGE_OBJECT): $(PAGE)/page.html $(PAGE)/page.css $(BUILD)/generated/page.js
+$(PAGE_OBJECT): TOOL_FLAGS += -Wa,-I$(PAGE),-I$(BUILD)/generated
+
 generated: $(BUILD)/generated/system_calls.inc
 
 # An archive, so that each test links only the modules that it uses.
@@ -77,6 +90,9 @@ $(BUILD)/obj/modules.a: $(TOOL_OBJECTS) $(call objects,$(UNIT_HELPER_SOURCES))
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/modules.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS) -lcmocka
+
+$(BUILD)/large-page: $(call objects,tests/e2e/lib/large_page.c) $(TOOL_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
 
 # tests/fuzz/fuzz.c stands in for these.
 FUZZ_WRAPPERS := $(patsubst %,-Xlinker --wrap=%,open fopen access stat g_file_get_contents mmap munmap)

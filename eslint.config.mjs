@@ -17,4 +17,8 @@ export default [
     files: ['**/*.js', '**/*.cjs'],
     languageOptions: { sourceType: 'commonjs', globals: globals.node },
   },
+  {
+    files: ['perf-js/output/html/page/*.mjs', 'tests/e2e/html.test.mjs'],
+    languageOptions: { globals: globals.browser },
+  },
 ];

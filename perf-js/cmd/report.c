@@ -15,12 +15,14 @@ struct report_options {
     int top;
     gboolean native;
     gboolean tree;
+    gboolean omits_source;
 };
 
 static const struct command_help help = {
     .summary = "Shows which JavaScript took the time, in which tier and at which bytecode.",
     .examples = "Examples:\n"
                 "  perf-js report\n"
+                "  perf-js report -o report.html\n"
                 "  perf-js report -o app.cpuprofile\n"
                 "  perf-js report -i night.data --time +10,+20 --format json\n",
 };
@@ -72,6 +74,15 @@ static bool check_usage(const struct report_options *options, const struct forma
     return true;
 }
 
+static bool has_source(const struct profile *profile)
+{
+    for (guint i = 0; i < profile->functions->len; i++) {
+        if (profile_function(profile, i)->source.size)
+            return true;
+    }
+    return false;
+}
+
 static int run(const struct report_options *options, char **argv)
 {
     g_autoptr(GError) error = NULL;
@@ -87,15 +98,24 @@ static int run(const struct report_options *options, char **argv)
         !g_file_test(load.path, G_FILE_TEST_EXISTS))
         return report_newest_log(load.jit_dir);
 
+    load.wants_details = format->shows_source;
+
     struct profile *profile = profile_load(&load, &error);
     if (!profile)
         return report_failure(error);
 
     struct output_options output = {
-        .top = (size_t)options->top, .native = options->native, .tree = options->tree};
+        .top = (size_t)options->top,
+        .native = options->native,
+        .tree = options->tree,
+        .omits_source = options->omits_source,
+    };
     bool is_written = write_profile_to(options->output, format, profile, output, &error);
 
     say_warnings(profile->warnings);
+    if (is_written && format->shows_source && !options->omits_source && has_source(profile))
+        say("the page holds source code of the sampled functions; --no-source leaves it out");
+
     profile_free(profile);
     return is_written ? EXIT_SUCCESS : report_failure(error);
 }
@@ -115,6 +135,8 @@ int report_command(int argc, char **argv)
          "Show each thread's call tree in the text report", NULL},
         {"native", 0, 0, G_OPTION_ARG_NONE, &options.native,
          "Keep native frames in a tree, .cpuprofile, pprof or callgrind file", NULL},
+        {"no-source", 0, 0, G_OPTION_ARG_NONE, &options.omits_source,
+         "Leave source code out of an HTML page", NULL},
         {0},
     };
     g_autoptr(GError) error = NULL;

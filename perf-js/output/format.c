@@ -1,13 +1,14 @@
 #include "output/format.h"
 
 static const struct format formats[] = {
-    {"text", ".txt", false, write_text},
-    {"json", ".json", false, write_json},
-    {"cpuprofile", ".cpuprofile", true, write_cpuprofile},
-    {"folded", ".folded", false, write_folded},
-    {"pprof", ".pb.gz", false, write_pprof},
-    {"pprof", ".pprof", false, write_pprof},
-    {"callgrind", ".callgrind", false, write_callgrind},
+    {"text", ".txt", false, .write = write_text},
+    {"json", ".json", false, .write = write_json},
+    {"cpuprofile", ".cpuprofile", true, .write = write_cpuprofile},
+    {"folded", ".folded", false, .write = write_folded},
+    {"pprof", ".pb.gz", false, .write = write_pprof},
+    {"pprof", ".pprof", false, .write = write_pprof},
+    {"callgrind", ".callgrind", false, .write = write_callgrind},
+    {"html", ".html", false, .write = write_html, .shows_source = true},
 };
 
 const struct format *format_choose(const char *name, const char *path, GError **error)

@@ -8,7 +8,6 @@
 #define READABLE_CUT_COLUMN 14
 #define NARROWEST_TITLE 5
 #define WIDEST_CUT_COLUMN 72
-#define ELLIPSIS "…"
 
 struct column {
     const char *title;

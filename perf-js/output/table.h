@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#define ELLIPSIS "…"
+
 enum column_style {
     COLUMN_NUMBER, /* aligned right and never cut */
     COLUMN_DETAIL, /* a number that is left out, with all others, if a terminal has no room */

@@ -45,6 +45,7 @@ void fuzz_run(struct bytes input)
     write_brief_text(profile, &options, fuzz_sink());
     write_json(profile, &options, fuzz_sink());
     write_folded(profile, &options, fuzz_sink());
+    write_html(profile, &options, fuzz_sink());
 
     for (guint i = 0; i < profile->threads->len; i++) {
         options.thread = g_ptr_array_index(profile->threads, i);

@@ -4,8 +4,6 @@
 #include "output/annotate.h"
 #include "output/text_parts.h"
 
-#define ELLIPSIS "…"
-
 struct page {
     const struct profile *profile;
     const struct summary *summary;

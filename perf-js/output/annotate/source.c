@@ -19,31 +19,13 @@ struct source_view {
     guint next_position;
 };
 
-/* As JavaScript counts lines, which is how positions do. */
-static struct bytes take_line(struct bytes *text)
-{
-    static const char *const ends[] = {"\n", "\r\n", "\r", "\u2028", "\u2029"};
-    struct bytes line = {text->data, 0};
-
-    for (; text->size; text->data++, text->size--, line.size++) {
-        if (g_ascii_isprint(*text->data))
-            continue;
-
-        for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
-            if (text_take_prefix(text, ends[i]))
-                return line;
-        }
-    }
-    return line;
-}
-
 /* Lines must be asked for in order. Gives valid UTF-8; use g_free. */
 static char *line_text(struct source_view *view, int32_t number)
 {
     struct bytes line = {0};
 
     for (; view->next_line <= number && view->unread.size; view->next_line++) {
-        struct bytes taken = take_line(&view->unread);
+        struct bytes taken = text_take_script_line(&view->unread);
 
         if (view->next_line == number)
             line = taken;
