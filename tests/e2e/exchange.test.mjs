@@ -79,7 +79,8 @@ describe('pprof', { skip: skip || whyMissing('go', 'version') }, () => {
   it('has lines, inlined frames and labels', () => {
     const tags = pprof('-tags');
 
-    assert.match(pprof('-top', '-lines'), /leaf \S*program\.js:1(:\d+)? \((partial-)?inline\)/);
+    // One location with two lines.
+    assert.match(pprof('-raw'), / leaf \S*program\.js:1\b.*\n +spin \S*program\.js:2\b/);
     for (const [tier, samples] of Object.entries(recording().json.tiers))
       assert.ok(tags.match(new RegExp(`^ +${samples}(\\.0)? \\(.*\\): ${tier.replace(/\+/g, '\\+')}$`, 'm')), tier);
     for (const label of ['thread', 'tid', 'pid']) assert.match(tags, new RegExp(` ${label}: Total`));
