@@ -78,6 +78,8 @@ $(BUILD)/generated/page.js: $(PAGE_MODULES)
 	sed -e '/^import .*;$$/d' -e 's/^export //' $^ > $@
 
 $(PAGE_OBJECT): $(PAGE)/page.html $(PAGE)/page.css $(BUILD)/generated/page.js
+# The assembler must read the files now: at link time it would not have these folders.
+$(PAGE_OBJECT): override CFLAGS += -fno-lto
 $(PAGE_OBJECT): TOOL_FLAGS += -Wa,-I$(PAGE),-I$(BUILD)/generated
 
 generated: $(BUILD)/generated/system_calls.inc
