@@ -59,19 +59,19 @@ struct perfjs_measurement {
 bool perfjs_can_measure_something(void);
 
 /* Measures the calling thread, which must also start and stop it. NULL if memory has run out. */
-struct perfjs_measurement *perfjs_measurement_new(uint32_t events);
+struct perfjs_measurement *perfjs_measurement_new(uint32_t wanted);
 
 /* Starting a running one, or stopping a stopped one, does nothing. */
-void perfjs_measurement_start(struct perfjs_measurement *measurement);
-void perfjs_measurement_stop(struct perfjs_measurement *measurement);
+void perfjs_measurement_start(struct perfjs_measurement *counts);
+void perfjs_measurement_stop(struct perfjs_measurement *counts);
 
 /* Zeroes the counts. A running measurement goes on from here. */
-void perfjs_measurement_reset(struct perfjs_measurement *measurement);
+void perfjs_measurement_reset(struct perfjs_measurement *counts);
 
 /* Stops it for good and releases its descriptors. The counts stay. */
-void perfjs_measurement_close(struct perfjs_measurement *measurement);
+void perfjs_measurement_close(struct perfjs_measurement *counts);
 
-void perfjs_measurement_free(struct perfjs_measurement *measurement);
+void perfjs_measurement_free(struct perfjs_measurement *counts);
 
 struct napi_env__;
 struct napi_value__;

@@ -187,7 +187,7 @@ describe('a form that perf records', { skip }, () => {
   });
 
   it('--switch-output', () => {
-    const recording = record(busy(700), { perf: [...CHAINS, '-m', '16', '--switch-output=300K'] });
+    const recording = record(busy(1800), { perf: [...CHAINS, '-m', '16', '--switch-output=300K'] });
     const parts = fs
       .readdirSync(recording.scratch.path)
       .filter((name) => /^perf\.data\.\d+$/.test(name))
