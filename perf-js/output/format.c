@@ -1,14 +1,14 @@
 #include "output/format.h"
 
 static const struct format formats[] = {
-    {"text", ".txt", false, .write = write_text},
-    {"json", ".json", false, .write = write_json},
-    {"cpuprofile", ".cpuprofile", true, .write = write_cpuprofile},
-    {"folded", ".folded", false, .write = write_folded},
-    {"pprof", ".pb.gz", false, .write = write_pprof},
-    {"pprof", ".pprof", false, .write = write_pprof},
-    {"callgrind", ".callgrind", false, .write = write_callgrind},
-    {"html", ".html", false, .write = write_html, .shows_source = true},
+    {"text", ".txt", .write = write_text},
+    {"json", ".json", .write = write_json},
+    {"cpuprofile", ".cpuprofile", .write = write_cpuprofile, .holds_one_thread = true},
+    {"folded", ".folded", .write = write_folded},
+    {"pprof", ".pb.gz", .write = write_pprof},
+    {"pprof", ".pprof", .write = write_pprof},
+    {"callgrind", ".callgrind", .write = write_callgrind},
+    {"html", ".html", .write = write_html, .shows_source = true},
 };
 
 const struct format *format_choose(const char *name, const char *path, GError **error)

@@ -17,11 +17,11 @@ struct output_options {
 struct format {
     const char *name;
     const char *extension;
-    bool holds_one_thread;
 
     /* The caller checks the stream for errors. */
     void (*write)(const struct profile *profile, const struct output_options *options, FILE *out);
 
+    bool holds_one_thread;
     bool shows_source; /* so it needs a profile that was loaded with details */
 };
 
