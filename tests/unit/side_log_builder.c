@@ -103,8 +103,11 @@ uint32_t log_builder_code(struct log_builder *builder, uint64_t time, uint64_t a
 
 struct side_log *log_builder_open(struct log_builder *builder, size_t size, GError **error)
 {
+    /* GLib may use a removed file's name again, and equal warnings count once. */
+    static unsigned opened;
+    g_autofree char *pattern = g_strdup_printf("perf-js-test-%u-XXXXXX.log", opened++);
     g_autofree char *path = NULL;
-    int fd = g_file_open_tmp("perf-js-test-XXXXXX.log", &path, NULL);
+    int fd = g_file_open_tmp(pattern, &path, NULL);
 
     if (fd < 0 || write(fd, builder->bytes->data, size) != (ssize_t)size)
         g_error("cannot write a temporary log");
