@@ -52,9 +52,10 @@ $(BUILD)/perf-js: $(MAIN_OBJECT) $(TOOL_OBJECTS)
 $(BUILD)/libperfjs.so: $(AGENT_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libperfjs.so,-z,defs,-z,nodelete -o $@ $^
 
+# Link-time optimisation would join the agent's constructors, and call them without their arguments.
 $(BUILD)/obj/jitdump/%.o: jitdump/%.c
 	@mkdir -p $(@D)
-	$(CC) $(AGENT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(AGENT_FLAGS) $(CPPFLAGS) $(CFLAGS) -fno-lto -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
