@@ -3,6 +3,7 @@
 #include "base/mapped_file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "code/bytecode_names.h"
 #include "code/change_queue.h"
 #include "code/origin_table.h"
 #include "format/jitdump.h"
@@ -30,6 +31,7 @@ struct side_log {
     uint64_t offset; /* of the next record */
     uint64_t last_time;
     struct origin_table *origins;
+    GHashTable *bytecode_names;
     GSequence *read_ahead; /* a change queue; NULL unless the engine logs code late */
     bool follows;
     bool has_ended;
@@ -187,6 +189,7 @@ static void read_bytecode(struct side_log *log, struct parse *parse, struct chan
         .positions = parse_blob(parse, fields.positions),
     };
     add_object(log, parse, fields.id, (struct object){.code = code});
+    bytecode_names_complete(log->bytecode_names, code);
     origin_table_add_bytecode(log->origins, fields.address, code);
 
     change->type = CHANGE_ADD;
@@ -440,6 +443,7 @@ static void free_feed(struct feed *feed)
 
     g_clear_pointer(&log->read_ahead, g_sequence_free);
     origin_table_free(log->origins);
+    g_hash_table_unref(log->bytecode_names);
     g_array_unref(log->objects);
     mapped_file_close(&log->dump);
     mapped_file_close(&log->file);
@@ -479,6 +483,7 @@ struct side_log *side_log_open(const char *path, bool follow, struct warnings *w
     log->warnings = warnings;
     log->follows = follow;
     log->origins = origin_table_new();
+    log->bytecode_names = bytecode_names_new();
     log->objects = g_array_new(FALSE, TRUE, sizeof(struct object));
     g_array_set_clear_func(log->objects, clear_object);
     g_array_set_size(log->objects, 1); /* id 0 is nothing */

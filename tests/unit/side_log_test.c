@@ -1,6 +1,8 @@
 /* Reading side logs that are whole, cut or damaged. */
 #include "side_log_builder.h"
 
+#include "base/text.h"
+
 #include <setjmp.h>
 
 #include <cmocka.h>
@@ -188,6 +190,39 @@ static void late_code_comes_at_the_time_when_it_could_run(void **state G_GNUC_UN
     feed->free(feed);
 }
 
+/* Its bytes, which start with `position`, serve as its position table. */
+static void add_placed_bytecode(struct log_builder *builder, uint32_t script, const char *name,
+                                uint8_t position)
+{
+    size_t start = builder->bytes->len;
+
+    log_builder_bytecode(builder, 10, 0x1000, script, name);
+
+    struct side_bytecode *fields = (struct side_bytecode *)(builder->bytes->data + start);
+    fields->positions = fields->bytes;
+    builder->bytes->data[start + fields->bytes.offset] = position;
+}
+
+static void bytecode_logged_again_keeps_its_name(void **state G_GNUC_UNUSED)
+{
+    static const char *const expected[] = {"JS:~f", "JS:~g", "JS:~f", ""};
+    g_autoptr(log_builder) builder = log_builder_new(1);
+    uint32_t script = log_builder_script(builder, 2, "/a.js");
+    struct change change;
+
+    add_placed_bytecode(builder, script, "JS:~f", 1);
+    add_placed_bytecode(builder, script, "JS:~g", 2);
+    add_placed_bytecode(builder, script, "", 1);
+    add_placed_bytecode(builder, script, "", 3);
+
+    struct feed *feed = side_log_feed(log_builder_open(builder, builder->bytes->len, NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
+        assert_true(feed->next(feed, &change));
+        assert_string_equal(text_intern(change.add.code->name), expected[i]);
+    }
+    feed->free(feed);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +231,7 @@ int main(void)
         cmocka_unit_test(damaged_size_or_id_stops_at_that_record),
         cmocka_unit_test(any_damaged_byte_spares_the_records_before_it),
         cmocka_unit_test(late_code_comes_at_the_time_when_it_could_run),
+        cmocka_unit_test(bytecode_logged_again_keeps_its_name),
         cmocka_unit_test(bad_header_is_refused_with_its_cause),
     };
 
