@@ -72,18 +72,36 @@ static const char *with_detail(const char *sentence, const char *detail)
     return string_intern(text);
 }
 
+/* The fraction of all collection that lines were charged with. Helper threads did the rest. */
+static double charged_collection(const struct search *search, const GArray *rows)
+{
+    uint64_t all = search->summary->states[STATE_GC].samples;
+    uint64_t charged = 0;
+
+    for (guint i = 0; i < rows->len; i++) {
+        const struct call_site_row *row = &g_array_index(rows, struct call_site_row, i);
+
+        if (row->symptom == SYMPTOM_COLLECTION)
+            charged += row->amount.samples;
+    }
+    return charged < all ? (double)charged / (double)all : 1;
+}
+
 static void find_costly_lines(struct search *search)
 {
     g_autoptr(GArray) rows = call_sites_of_symptoms(search->profile);
     bool collects_much =
         is_costly(search, search->summary->states[STATE_GC], LEAST_COLLECTOR_PERCENTAGE, 0);
+    double charged = charged_collection(search, rows);
 
     for (guint i = 0; i < rows->len; i++) {
         const struct call_site_row *row = &g_array_index(rows, struct call_site_row, i);
         const struct line_rule *rule = &line_rules[row->symptom];
+        double scale = row->symptom == SYMPTOM_COLLECTION ? charged : 1;
 
         if (row->function->is_runtime || (row->symptom == SYMPTOM_COLLECTION && !collects_much) ||
-            !is_costly(search, row->amount, rule->least_percentage, rule->least_time))
+            !is_costly(search, row->amount, scale * rule->least_percentage,
+                       (uint64_t)(scale * (double)rule->least_time)))
             continue;
 
         const char *callee = row->callee ? function_name(row->callee) : NULL;

@@ -218,7 +218,8 @@ describe('an imported profile', () => {
   it('can be annotated, compared and written in every format', () => {
     const perfJs = (...args) => scratch().check([scratch().command, ...args]).stdout;
 
-    assert.match(perfJs('annotate', '-i', 'own.cpuprofile', 'spin'), /\d+ .* 2 +function spin/);
+    // V8 counts the lines of an inlined function as its caller's.
+    assert.match(perfJs('annotate', '-i', 'own.cpuprofile', 'spin'), /\d% .* [12] +function (leaf|spin)/);
     assert.match(perfJs('diff', 'own.cpuprofile', 'own.cpuprofile'), /No function changed|Nothing changed/i);
     assert.match(perfJs('report', '-i', 'own.cpuprofile'), /self time +total time/);
 

@@ -38,7 +38,8 @@ function get(port, path) {
   });
 }
 
-// The routes get about the same time, however fast the machine is at each.
+// The routes get about the same time, however fast the machine is at each. /index gets more, because
+// little of its collection may be on the main thread.
 async function load(port) {
   const spent = new Map(ROUTES.map((route) => [route, 0]));
 
@@ -46,7 +47,7 @@ async function load(port) {
     await get(port, '/rules');
 
     for (const route of ROUTES.slice(1)) {
-      while (spent.get(route) < round * MS_PER_ROUTE) {
+      while (spent.get(route) < round * MS_PER_ROUTE * (route === '/index' ? 3 : 1)) {
         const start = performance.now();
 
         await get(port, route);
@@ -70,7 +71,9 @@ async function recordServer(node) {
     outfile,
   });
 
-  const { nextLine, ended } = converse(scratch, recordCommand(scratch, ['-q'], [node.path, outfile]));
+  // Node 26's young generation is large enough to make the allocations cheap.
+  const server = [node.path, '--max-semi-space-size=8', outfile];
+  const { nextLine, ended } = converse(scratch, recordCommand(scratch, ['-q'], server));
 
   await load(Number(await nextLine()));
   assert.equal((await ended).status, 0);
