@@ -72,8 +72,10 @@ function describeHotBytecodes(node, way, skip, hotOffsets) {
 }
 
 function describeCauses(node, way, skip) {
+  // Maglev gives a peeled loop one line, and a busy machine stays in that tier for longer.
+  const flags = node.hasMaglev ? ['--no-maglev'] : [];
   const recording = shared(() =>
-    recordWorkload(node, way, 'causes.js', { args: [`${150 * way.stretch}`] }),
+    recordWorkload(node, way, 'causes.js', { flags, args: [`${150 * way.stretch}`] }),
   );
 
   for (const { what, name, inRuntime } of CAUSES) {
@@ -85,9 +87,6 @@ function describeCauses(node, way, skip) {
       const json = recording().jsonWith('--tid', `${pid}`, '--time', windows[name].join());
       const rows = inRuntime ? json.runtimeCalls : json.bytecodes;
       const own = rows.filter((row) => row.function === name && row.url === program);
-
-      if (node.major === 24 && own[0]?.remark === '(no position table)')
-        return t.skip('this build has no position tables for Maglev');
 
       const line = lineOf(program, `cause in ${name}`);
       const onLine = own.filter((row) => row.line === line);
