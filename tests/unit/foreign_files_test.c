@@ -1,6 +1,7 @@
 /* The readers of engines' own jitdumps and perf maps. */
 #include "code/jitdump.h"
 #include "code/perf_map.h"
+#include "corpus.h"
 #include "format/jitdump.h"
 #include "perfdata_builder.h"
 
@@ -79,37 +80,27 @@ static const struct {
              .size = 1},
 };
 
+static void check_loads(const char *path, uint64_t expected)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    struct warnings *warnings = warnings_new();
+    bool is_monotonic = false;
+    struct feed *feed = jitdump_open(path, false, &is_monotonic, warnings, NULL);
+    uint64_t loads = 0;
+
+    assert_non_null(feed);
+    for (struct change change; feed->next(feed, &change);)
+        loads += change.type == CHANGE_ADD;
+    assert_int_equal(loads, expected);
+    assert_int_equal(warnings->messages->len, strstr(name, "partial") != NULL);
+
+    feed_free(feed);
+    warnings_free(warnings);
+}
+
 static void corpus_gives_its_loads(void **state G_GNUC_UNUSED)
 {
-    const char *corpus = g_getenv("PERFJS_CORPUS");
-    if (!corpus) {
-        print_message("PERFJS_CORPUS is not set\n");
-        skip();
-    }
-
-    g_autofree char *table_path = g_build_filename(corpus, "loads.tsv", NULL);
-    g_autofree char *table = NULL;
-    assert_true(g_file_get_contents(table_path, &table, NULL, NULL));
-
-    g_auto(GStrv) fields = g_strsplit_set(g_strstrip(table), "\t\n", -1);
-    assert_true(g_strv_length(fields) >= 2);
-
-    for (char **row = fields; row[0] && row[1]; row += 2) {
-        g_autofree char *path = g_build_filename(corpus, row[0], NULL);
-        struct warnings *warnings = warnings_new();
-        bool is_monotonic = false;
-        struct feed *feed = jitdump_open(path, false, &is_monotonic, warnings, NULL);
-        uint64_t loads = 0;
-
-        assert_non_null(feed);
-        for (struct change change; feed->next(feed, &change);)
-            loads += change.type == CHANGE_ADD;
-        assert_int_equal(loads, g_ascii_strtoull(row[1], NULL, 10));
-        assert_int_equal(warnings->messages->len, strstr(row[0], "partial") != NULL);
-
-        feed_free(feed);
-        warnings_free(warnings);
-    }
+    corpus_check_rows("loads.tsv", check_loads);
 }
 
 static void a_dump_gives_loads_and_moves(void **state G_GNUC_UNUSED)

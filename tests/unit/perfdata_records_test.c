@@ -1,4 +1,5 @@
 /* What each kind of record becomes. */
+#include "corpus.h"
 #include "perfdata_builder.h"
 
 #include "perfdata/event_names.h"
@@ -17,29 +18,18 @@ static void expect(const struct perf_event_attr *attrs, size_t count, const GByt
     }
 }
 
+static void check_samples(const char *path, uint64_t expected)
+{
+    g_autoptr(Outcome) outcome = read_path(path);
+
+    assert_string_equal(outcome->error, "");
+    assert_string_equal(outcome->warnings, "");
+    assert_int_equal(outcome->sample_records, expected);
+}
+
 static void corpus_gives_perfs_counts(void **state G_GNUC_UNUSED)
 {
-    const char *corpus = g_getenv("PERFJS_CORPUS");
-    if (!corpus) {
-        print_message("PERFJS_CORPUS is not set\n");
-        skip();
-    }
-
-    g_autofree char *table_path = g_build_filename(corpus, "samples.tsv", NULL);
-    g_autofree char *table = NULL;
-    assert_true(g_file_get_contents(table_path, &table, NULL, NULL));
-
-    g_auto(GStrv) fields = g_strsplit_set(g_strstrip(table), "\t\n", -1);
-    assert_true(g_strv_length(fields) >= 2);
-
-    for (char **row = fields; row[0] && row[1]; row += 2) {
-        g_autofree char *path = g_build_filename(corpus, row[0], NULL);
-        g_autoptr(Outcome) outcome = read_path(path);
-
-        assert_string_equal(outcome->error, "");
-        assert_string_equal(outcome->warnings, "");
-        assert_int_equal(outcome->sample_records, g_ascii_strtoull(row[1], NULL, 10));
-    }
+    corpus_check_rows("samples.tsv", check_samples);
 }
 
 static void every_sample_field_is_read_or_skipped(void **state G_GNUC_UNUSED)
