@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import { describe, it } from 'node:test';
 
-import { readDump, readLogs } from './agent-logs.mjs';
+import { readDump, readLogs } from './lib/agent-logs.mjs';
 import { Scratch, describeEachNode, nodes, shared, workload } from './lib/harness.mjs';
 import { ownRecord, totalOf } from './lib/record.mjs';
 

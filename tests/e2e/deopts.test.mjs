@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { it } from 'node:test';
 
-import { readLogs } from './agent-logs.mjs';
+import { readLogs } from './lib/agent-logs.mjs';
 import { Scratch, describeEachNode, lineOf, sum, workload } from './lib/harness.mjs';
 import { ownRecord, whyCannotRecord } from './lib/record.mjs';
 
