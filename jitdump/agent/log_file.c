@@ -7,11 +7,20 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
-/* Steps double, so that a short process pays little and a long one seldom. */
+/*
+ * A file doubles until it grows by the largest step, so that a short process pays little and a long
+ * one seldom.
+ */
 #define FIRST_STEP (UINT64_C(64) << 10)
 #define LARGEST_STEP (UINT64_C(1) << 20)
+
+/* Each write becomes one piece of the cache, all of which ext4 walks for each page that is mapped.
+ */
+#define CHUNK_SIZE (UINT64_C(128) << 10)
+#define ZEROS_SIZE 4096U
 
 /* The program may write to the same disk, so the last of it is left alone: the less of these. */
 #define SPARED_SPACE (UINT64_C(64) << 20)
@@ -35,7 +44,6 @@ bool log_file_create(struct log_file *file, int folder, const char *name, uint64
         .device = status.st_dev,
         .inode = status.st_ino,
         .max_size = max_size,
-        .step = FIRST_STEP,
     };
     return true;
 }
@@ -56,13 +64,17 @@ void *log_file_map_start(const struct log_file *file, int protection, int flags)
     return map(file, 0, (size_t)getpagesize(), protection, flags);
 }
 
+bool log_file_is(const struct log_file *file, const struct stat *status)
+{
+    return status->st_dev == file->device && status->st_ino == file->inode;
+}
+
 /* The program may have closed the descriptor, and opened a file of its own under that number. */
 static bool owns_descriptor(const struct log_file *file)
 {
     struct stat status;
 
-    return fstat(file->fd, &status) == 0 && status.st_dev == file->device &&
-           status.st_ino == file->inode;
+    return fstat(file->fd, &status) == 0 && log_file_is(file, &status);
 }
 
 /* Growing past RLIMIT_FSIZE would raise SIGXFSZ. The program can change that limit at any time. */
@@ -95,6 +107,26 @@ static int allocate(const struct log_file *file, uint64_t size)
         error = posix_fallocate(file->fd, (off_t)file->size, (off_t)(size - file->size));
     while (error == EINTR);
     return error;
+}
+
+/*
+ * Brings the new part into the page cache. Faults would do so too, but on ext4 at twice the
+ * cost. So a failure does no harm.
+ */
+static void write_zeros(const struct log_file *file, uint64_t size)
+{
+    static char zeros[ZEROS_SIZE];
+    struct iovec pieces[CHUNK_SIZE / ZEROS_SIZE];
+
+    for (uint64_t offset = file->size; offset + ZEROS_SIZE <= size;) {
+        size_t count = MIN(size - offset, CHUNK_SIZE) / ZEROS_SIZE;
+
+        for (size_t i = 0; i < count; i++)
+            pieces[i] = (struct iovec){zeros, ZEROS_SIZE};
+        if (pwritev(file->fd, pieces, (int)count, (off_t)offset) < 0)
+            return;
+        offset += count * ZEROS_SIZE;
+    }
 }
 
 static int move_window(struct log_file *file, uint64_t size)
@@ -130,7 +162,11 @@ static int grow(struct log_file *file, uint64_t needed)
     if (!owns_descriptor(file))
         return EBADF;
 
-    uint64_t size = MIN(MAX(needed, file->size + file->step), size_limit(file));
+    uint64_t step = FIRST_STEP;
+    while (step < MIN(needed, LARGEST_STEP))
+        step *= 2;
+
+    uint64_t size = MIN(roundup(needed, step), size_limit(file));
     if (size < needed)
         return EFBIG;
 
@@ -141,7 +177,7 @@ static int grow(struct log_file *file, uint64_t needed)
     if (error)
         return error;
 
-    file->step = MIN(2 * file->step, LARGEST_STEP);
+    write_zeros(file, size);
     return move_window(file, size);
 }
 

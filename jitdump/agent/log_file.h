@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #define LOG_FILE_ALIGNMENT 8U
 
@@ -19,7 +19,6 @@ struct log_file {
     uint64_t used;
     uint64_t size; /* on disk: at least LOG_FILE_ALIGNMENT zero bytes follow the used ones */
     uint64_t max_size;
-    uint64_t step; /* by which to grow next */
     uint8_t *window;
     uint64_t window_offset;
     size_t window_size;
@@ -32,6 +31,9 @@ static inline size_t log_file_align(size_t size)
 
 /* Creates a file that only its owner can read. Fails, with errno set, if the name is taken. */
 bool log_file_create(struct log_file *file, int folder, const char *name, uint64_t max_size);
+
+/* Whether that is the status of this file. */
+bool log_file_is(const struct log_file *file, const struct stat *status);
 
 /* Maps the file's first page for the life of the process. Returns NULL on failure. */
 void *log_file_map_start(const struct log_file *file, int protection, int flags);
