@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -16,6 +17,7 @@ static struct log_file file;
 static char path[PATH_SIZE];
 static uint32_t pid;
 static int error;
+static atomic_bool is_mapped;
 
 static uint32_t thread_id(void)
 {
@@ -86,6 +88,7 @@ void dump_open(int folder, const struct side_log_header *log, uint64_t max_size)
         .time = log->time,
     };
     file.used += sizeof *header;
+    is_mapped = true;
 
     /* Only `perf inject` needs this mapping, to find the file. A noexec folder refuses it. */
     log_file_map_start(&file, PROT_READ | PROT_EXEC, MAP_PRIVATE);
@@ -153,4 +156,17 @@ void dump_move(uint64_t time, uint32_t id, uint64_t from, uint64_t to, uint64_t 
 void dump_trim(void)
 {
     log_file_trim(&file);
+}
+
+void dump_give_way(const char *doomed)
+{
+    if (!is_mapped || !span_ends_with(span_of(doomed), path))
+        return;
+
+    int saved_errno = errno;
+    struct stat status;
+
+    if (lstat(doomed, &status) == 0 && log_file_is(&file, &status))
+        unlink(doomed);
+    errno = saved_errno;
 }

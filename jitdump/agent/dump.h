@@ -29,3 +29,10 @@ uint64_t dump_load(uint64_t time, uint32_t id, struct span name, uint64_t addres
 void dump_move(uint64_t time, uint32_t id, uint64_t from, uint64_t to, uint64_t size);
 
 void dump_trim(void);
+
+/*
+ * Call it before the program empties a file. If that is the jitdump, which an engine would call by
+ * the same name, it is unlinked: truncating a mapped file ends in SIGBUS. This needs no lock, is
+ * safe in a signal handler and keeps errno.
+ */
+void dump_give_way(const char *doomed);

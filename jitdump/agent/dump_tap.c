@@ -1,12 +1,7 @@
-/* The checked variants of these functions are inline, and could not be defined here. */
-#undef _FORTIFY_SOURCE
-
 #include "agent/dump_tap.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -18,8 +13,6 @@
 #define FILE_PREFIX "/jit-"
 #define MEMFD_NAME "perfjs-tap"
 
-DECLARE_NEXT(open);
-DECLARE_NEXT(open64);
 DECLARE_NEXT(write);
 DECLARE_NEXT(fdopen);
 DECLARE_NEXT(setvbuf);
@@ -31,18 +24,29 @@ static _Atomic int descriptor = -1;
 static struct stat identity;
 static FILE *_Atomic stream;
 
+/* JavaScriptCore aborts if it cannot open its file or map it as code, which a policy may forbid. */
+static bool can_give_file(void)
+{
+    int fd = memfd_create(MEMFD_NAME, MFD_CLOEXEC);
+    if (fd < 0)
+        return false;
+
+    void *page = mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+    if (page != MAP_FAILED)
+        munmap(page, 1);
+
+    close(fd);
+    return page != MAP_FAILED;
+}
+
 bool dump_tap_install(const struct dump_tap *tap)
 {
     int error = errno;
-    int fd = memfd_create(MEMFD_NAME, MFD_CLOEXEC);
+    bool is_possible = can_give_file();
 
-    if (fd >= 0) {
-        close(fd);
-        installed = tap;
-    }
-
+    installed = tap;
     errno = error;
-    return fd >= 0;
+    return is_possible;
 }
 
 static void open_logs(void)
@@ -67,11 +71,11 @@ void dump_tap_open_logs(void)
     errno = error;
 }
 
-static bool is_engine_file(const char *path, int flags)
+bool dump_tap_takes(const char *path)
 {
     const struct dump_tap *tap = installed;
 
-    if (!tap || !(flags & O_CREAT))
+    if (!tap)
         return false;
 
     size_t size = strlen(tap->folder);
@@ -80,7 +84,7 @@ static bool is_engine_file(const char *path, int flags)
 }
 
 /* V8 closes its file with its last isolate, and starts it again with the next. */
-static int open_engine_file(void)
+int dump_tap_open_file(void)
 {
     dump_tap_open_logs();
 
@@ -119,37 +123,7 @@ static int close_stream(void *cookie)
     return 0;
 }
 
-static mode_t take_mode(int flags, va_list arguments)
-{
-    bool has_mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
-
-    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): the caller has started it */
-    return has_mode ? va_arg(arguments, mode_t) : 0;
-}
-
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc uses reserved ones */
-
-INTERPOSED int open(const char *path, int flags, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, flags);
-    mode_t mode = take_mode(flags, arguments);
-    va_end(arguments);
-
-    return is_engine_file(path, flags) ? open_engine_file() : NEXT(open)(path, flags, mode);
-}
-
-INTERPOSED int open64(const char *path, int flags, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, flags);
-    mode_t mode = take_mode(flags, arguments);
-    va_end(arguments);
-
-    return is_engine_file(path, flags) ? open_engine_file() : NEXT(open64)(path, flags, mode);
-}
 
 INTERPOSED ssize_t write(int fd, const void *bytes, size_t size)
 {
@@ -179,10 +153,8 @@ INTERPOSED int setvbuf(FILE *file, char *buffer, int mode, size_t size)
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
-/* A signal handler may be the first to call these, and it must not enter the dynamic linker. */
-__attribute__((constructor)) static void find_next_functions(void)
+/* A signal handler may be the first to write, and it must not enter the dynamic linker. */
+__attribute__((constructor)) static void find_next_write(void)
 {
-    (void)NEXT(open);
-    (void)NEXT(open64);
     (void)NEXT(write);
 }

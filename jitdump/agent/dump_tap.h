@@ -24,8 +24,13 @@ struct dump_tap {
 /*
  * Starts to watch for the engine's file. `tap` must live as long as the process. Returns false if
  * the engine could not be given a descriptor, and then it must not be told to write a jitdump.
+ * The logs can be opened either way.
  */
 bool dump_tap_install(const struct dump_tap *tap);
 
 /* Creates the logs of the installed tap, once. Opening the engine's file does so too. */
 void dump_tap_open_logs(void);
+
+/* For open(): whether a file that is being created is the engine's, and a descriptor for that. */
+bool dump_tap_takes(const char *path);
+int dump_tap_open_file(void);

@@ -12,7 +12,8 @@ static void read_name(struct span name, struct user_flags *flags)
     };
 
     flags->exclude_agent |= span_equals(name, "perf-prof") || span_equals(name, "no-perf-prof") ||
-                            span_equals(name, "perf-prof-path") || span_equals(name, "help");
+                            span_equals(name, "perf-prof-path") ||
+                            span_equals(name, "perf-prof-delete-file") || span_equals(name, "help");
     flags->jitless |= span_equals(name, "jitless") || span_equals(name, "lite-mode");
     flags->place_log |= span_equals(name, "logfile") || span_equals(name, "logfile-per-isolate");
     flags->want_log |= span_starts_with(name, "log-");
