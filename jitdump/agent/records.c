@@ -64,8 +64,9 @@ uint32_t record_script(const struct script_description *script)
     record->spool_unit_size = is_spooled ? (uint32_t)source.unit_size : 0;
     log_copy_blob(&record->name, script->name);
     log_copy_blob(&record->source_url, script->source_url);
-    script->copy_line_ends(log_add_blob(&record->line_ends, ends_size), script->line_ends,
-                           script->line_count);
+    if (script->line_count)
+        script->copy_line_ends(log_add_blob(&record->line_ends, ends_size), script->line_ends,
+                               script->line_count);
 
     log_commit();
     return last_id;

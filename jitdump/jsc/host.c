@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <stdatomic.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define WEAK_SYMBOL(name) __asm__(name) __attribute__((weak, visibility("default")))
@@ -12,6 +13,9 @@
 #define SHELL_IMPORT "\0_ZN3JSC27finalizeStatsAtEndOfTestingEv"
 
 #define BUN_OPCODE_SECTION "__DATA,__jsc_opcodes"
+
+/* The engine's strings lie together, among up to 30 MB of its host's. */
+#define NEIGHBOURHOOD ((size_t)512 << 10)
 
 /* Each is null unless some binary exports it. */
 extern const char library_opcode_map[] WEAK_SYMBOL("g_opcodeMap");
@@ -171,7 +175,18 @@ const struct jsc_binary *jsc_binary(void)
 
 const char *jsc_find_string(const char *text)
 {
-    struct span constants = jsc_binary()->constants;
+    static size_t start;
 
-    return constants.size ? memmem(constants.data, constants.size, text, strlen(text) + 1) : NULL;
+    const char *constants = jsc_binary()->constants.data;
+    size_t size = jsc_binary()->constants.size;
+    if (!size)
+        return NULL;
+
+    const char *found = memmem(constants + start, size - start, text, strlen(text) + 1);
+    if (!found && start)
+        found = memmem(constants, size, text, strlen(text) + 1);
+
+    if (found)
+        start = MAX((size_t)(found - constants), NEIGHBOURHOOD) - NEIGHBOURHOOD;
+    return found;
 }

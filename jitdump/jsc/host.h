@@ -22,5 +22,6 @@ struct jsc_binary {
 
 const struct jsc_binary *jsc_binary(void);
 
-/* Finds a string, or a longer one that ends in it, among the binary's constants. */
+/* Finds a string, or a longer one that ends in it, among the binary's constants. It is for the
+ * thread that starts the engine. */
 const char *jsc_find_string(const char *text);

@@ -6,6 +6,7 @@
 #include "agent/probe.h"
 #include "agent/utf8.h"
 #include "jsc/host.h"
+#include "jsc/place_table.h"
 
 /* Offsets in a ScriptExecutable and in a SourceProvider. What is read there is checked. */
 #define EXECUTABLE_SOURCE 40
@@ -14,11 +15,6 @@
 
 #define STRING_IS_LATIN1 4U
 #define MAX_URL_LENGTH 4096U
-
-#define TABLE_SIZE (1U << 17)
-#define MAX_PROBES 32U
-#define FNV_OFFSET UINT64_C(0xcbf29ce484222325)
-#define FNV_PRIME UINT64_C(0x100000001b3)
 
 /* WTF::StringImpl */
 struct string {
@@ -37,50 +33,12 @@ struct source_code {
     uint32_t column;
 };
 
-/* Each part is 0 if it is unknown. */
-struct place {
-    uint32_t script;
-    uint32_t line;
-    uint32_t column;
-};
-
-/* For a function's name or a script's url. Entries stay, so a name never seems unique twice. */
-struct entry {
-    uint32_t is_used;
-    struct place place;
-    uint64_t key;
-};
-
-static struct entry table[TABLE_SIZE];
-
-/* Returns the entry with that key, an unused one for it, or NULL if there is no room. */
-static struct entry *find_entry(char kind, struct span text)
-{
-    uint64_t key = FNV_OFFSET ^ (uint8_t)kind;
-
-    for (size_t i = 0; i < text.size; i++)
-        key = (key ^ ((const uint8_t *)text.data)[i]) * FNV_PRIME;
-
-    for (uint64_t i = 0; i < MAX_PROBES; i++) {
-        struct entry *entry = &table[(key + i) % TABLE_SIZE];
-
-        if (!entry->is_used)
-            entry->key = key;
-        if (entry->key == key)
-            return entry;
-    }
-
-    return NULL;
-}
-
 /* A function's name is the same in all tiers once "JSC-<tier>:" is taken off. */
-static struct entry *find_function(struct span name)
+static struct span without_tier(struct span name)
 {
     const char *rest = memchr(name.data, ':', name.size);
 
-    if (!rest)
-        return NULL;
-    return find_entry('f', (struct span){rest, name.size - (rest - (const char *)name.data)});
+    return (struct span){rest, rest ? name.size - (size_t)(rest - (const char *)name.data) : 0};
 }
 
 static bool read_memory(uintptr_t address, void *result, size_t size)
@@ -134,24 +92,20 @@ static struct span read_url(uintptr_t provider)
     return (struct span){bytes, utf8_encode(units, url.length, bytes)};
 }
 
-static void copy_no_line_ends(uint32_t *to, const void *line_ends, size_t count)
-{
-    (void)to;
-    (void)line_ends;
-    (void)count;
-}
-
 static uint32_t find_script(uintptr_t provider)
 {
     struct span url = read_url(provider);
-    struct entry *entry = url.size ? find_entry('s', url) : NULL;
 
-    if (entry && !entry->is_used) {
-        entry->is_used = true;
-        entry->place.script = record_script(
-            &(struct script_description){.name = url, .copy_line_ends = copy_no_line_ends});
-    }
-    return entry ? entry->place.script : 0;
+    const struct place *known = place_table_find(PLACE_OF_SCRIPT, url);
+    if (known)
+        return known->script;
+
+    struct place *added = place_table_add(PLACE_OF_SCRIPT, url);
+    if (!added)
+        return 0;
+
+    added->script = record_script(&(struct script_description){.name = url});
+    return added->script;
 }
 
 /* The fields are a line and a column if that column leads back to the start of a line. */
@@ -202,21 +156,24 @@ static char *add_position(struct span *name, struct place place)
     return text;
 }
 
+/* Functions with the same text have the same name, and their compiled code could be either's. */
+static void remember_function(struct span name, struct place place)
+{
+    struct place *known = place_table_find(PLACE_OF_FUNCTION, name);
+    struct place *added = known ? NULL : place_table_add(PLACE_OF_FUNCTION, name);
+
+    if (added)
+        *added = place;
+    else if (known && memcmp(known, &place, sizeof place) != 0)
+        *known = (struct place){.script = known->script == place.script ? place.script : 0};
+}
+
 uint32_t script_record_bytecode(const struct bytecode_description *bytecode, uintptr_t executable)
 {
     struct bytecode_description placed = *bytecode;
     struct place place = read_place(executable);
-    struct entry *entry = find_function(bytecode->name);
 
-    /* Functions with the same text have the same name, and their compiled code could be either's.
-     */
-    if (entry && entry->is_used && memcmp(&entry->place, &place, sizeof place) != 0) {
-        entry->place =
-            (struct place){.script = entry->place.script == place.script ? place.script : 0};
-    } else if (entry) {
-        entry->is_used = true;
-        entry->place = place;
-    }
+    remember_function(without_tier(bytecode->name), place);
 
     char *name = add_position(&placed.name, place);
     placed.script = place.script;
@@ -229,8 +186,8 @@ uint32_t script_record_bytecode(const struct bytecode_description *bytecode, uin
 uint32_t script_record_code(const struct code_description *code)
 {
     struct code_description placed = *code;
-    const struct entry *entry = find_function(code->name);
-    struct place place = entry ? entry->place : (struct place){0};
+    const struct place *known = place_table_find(PLACE_OF_FUNCTION, without_tier(code->name));
+    struct place place = known ? *known : (struct place){0};
 
     char *name = add_position(&placed.name, place);
     placed.script = place.script;
