@@ -14,6 +14,7 @@
 #define SYMBOLS_PER_READ 2048U
 #define NAME_SIZE ((size_t)128)
 #define NAME_WINDOW_SIZE 4096
+#define ANY_DISTANCE (SIZE_MAX / 2)
 
 struct search {
     const void *address;
@@ -21,6 +22,8 @@ struct search {
     size_t query_count;
     size_t missing;
     size_t min_size; /* of any array that is wanted */
+    size_t max_size;
+    size_t distance; /* the largest */
 
     const char *path;
     uintptr_t bias;
@@ -153,6 +156,7 @@ static void scan(struct search *search)
     Elf64_Sym *symbols = malloc(SYMBOLS_PER_READ * sizeof *symbols);
     size_t total = search->symbols.sh_size / sizeof *symbols;
     int type = search->queries->near ? STT_FUNC : STT_OBJECT;
+    uintptr_t first_value = (uintptr_t)search->queries->near - search->bias - search->distance;
 
     for (size_t first = 0; symbols && first < total && search->missing; first += SYMBOLS_PER_READ) {
         size_t count = MIN(SYMBOLS_PER_READ, total - first);
@@ -160,12 +164,14 @@ static void scan(struct search *search)
                      search->symbols.sh_offset + first * sizeof *symbols))
             break;
 
-        /* Either test alone is hard to predict, so they are made into one branch. */
+        /* Each test alone is hard to predict, so they are made into one branch. */
         for (const Elf64_Sym *symbol = symbols; symbol < symbols + count; symbol++) {
             bool has_type = ELF64_ST_TYPE(symbol->st_info) == type;
-            bool is_large = symbol->st_size >= search->min_size;
+            bool has_size =
+                symbol->st_size - search->min_size <= search->max_size - search->min_size;
+            bool is_near = symbol->st_value - first_value <= 2 * search->distance;
 
-            if (has_type & is_large)
+            if (has_type & has_size & is_near)
                 consider(search, symbol);
         }
     }
@@ -183,8 +189,13 @@ bool symtab_find(const void *address, const struct symtab_query *queries, size_t
         .min_size = SIZE_MAX,
     };
 
-    for (size_t i = 0; i < count; i++)
-        search.min_size = MIN(search.min_size, queries[i].min_count * queries[i].element_size);
+    for (size_t i = 0; i < count; i++) {
+        const struct symtab_query *query = &queries[i];
+
+        search.min_size = MIN(search.min_size, query->min_count * query->element_size);
+        search.max_size = MAX(search.max_size, query->max_count * query->element_size);
+        search.distance = MAX(search.distance, query->near ? query->distance : ANY_DISTANCE);
+    }
 
     if (!dl_iterate_phdr(match_binary, &search))
         return false;

@@ -23,7 +23,7 @@ struct symtab_query {
 
 /*
  * Answers all queries in one pass over the binary that holds `address`. Results must start empty.
- * The queries are either all for arrays or all for functions.
+ * The queries are either all for arrays, or all for functions near one place.
  * Returns false if the binary is stripped or unreadable; exported arrays may still have been found.
  */
 bool symtab_find(const void *address, const struct symtab_query *queries, size_t count);

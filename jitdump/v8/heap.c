@@ -56,7 +56,8 @@ static bool is_object(tagged value)
     return (value & TAG_MASK) == HEAP_OBJECT_TAG && value >= SMALLEST_PAGE;
 }
 
-static uint64_t read_field(const struct heap_reader *reader, tagged object, int offset, size_t size)
+static inline uint64_t read_field(const struct heap_reader *reader, tagged object, int offset,
+                                  size_t size)
 {
     uint64_t value = 0;
 

@@ -85,35 +85,51 @@ static struct piece split_cons(const struct heap_reader *reader, struct piece *p
     return left.length > right.length ? right : left;
 }
 
+/* Follows slices, thin strings and flattened cons strings. Returns the type of what they lead to.
+ */
+static int unwrap(const struct heap_reader *reader, struct piece *piece, unsigned *steps)
+{
+    for (;;) {
+        tagged string = piece->string;
+        size_t end = piece->start + piece->length;
+        int type = heap_type(reader, string);
+
+        if (++*steps > MAX_STEPS || !is_string(type) || end > string_length(reader, string))
+            return HEAP_NO_TYPE;
+
+        switch (type & REPRESENTATION_MASK) {
+        case CONS:
+            string = heap_field(reader, string, v8_layout.string.first);
+            if (end > string_length(reader, string))
+                return type;
+            piece->string = string;
+            break;
+        case SLICED:
+            piece->start +=
+                (uint32_t)smi_value(heap_field(reader, string, v8_layout.string.offset));
+            piece->string = heap_field(reader, string, v8_layout.string.parent);
+            break;
+        case THIN:
+            piece->string = heap_field(reader, string, v8_layout.string.actual);
+            break;
+        default:
+            return type;
+        }
+    }
+}
+
 /* Recurses only into the shorter half of a cons string, so the depth is logarithmic. */
 static bool copy_units(const struct heap_reader *reader, struct piece piece, unsigned *steps)
 {
     while (piece.length > 0) {
-        tagged string = piece.string;
-        int type = heap_type(reader, string);
+        int type = unwrap(reader, &piece, steps);
 
-        if (++*steps > MAX_STEPS || !is_string(type) ||
-            piece.start + piece.length > string_length(reader, string))
+        if (type == HEAP_NO_TYPE)
             return false;
-
-        switch (type & REPRESENTATION_MASK) {
-        case SEQUENTIAL:
-        case EXTERNAL:
+        if ((type & REPRESENTATION_MASK) != CONS)
             return copy_flat(reader, piece, type);
-        case CONS:
-            if (!copy_units(reader, split_cons(reader, &piece), steps))
-                return false;
-            break;
-        case SLICED:
-            piece.start += (uint32_t)smi_value(heap_field(reader, string, v8_layout.string.offset));
-            piece.string = heap_field(reader, string, v8_layout.string.parent);
-            break;
-        case THIN:
-            piece.string = heap_field(reader, string, v8_layout.string.actual);
-            break;
-        default:
+        if (!copy_units(reader, split_cons(reader, &piece), steps))
             return false;
-        }
     }
 
     return true;
@@ -138,16 +154,18 @@ struct span heap_string(const struct heap_reader *reader, tagged string,
 struct script_source heap_string_units(const struct heap_reader *reader, tagged string,
                                        uint16_t **copy)
 {
-    int type = heap_type(reader, string);
-    struct piece whole = {string, 0, is_string(type) ? string_length(reader, string) : 0, NULL};
-    if (!whole.length)
+    if (!is_string(heap_type(reader, string)))
         return (struct script_source){0};
 
-    struct script_source flat = flat_units(reader, whole, type);
-    if (flat.length)
-        return flat;
-
+    struct piece whole = {.string = string, .length = string_length(reader, string)};
     unsigned steps = 0;
+    int type = unwrap(reader, &whole, &steps);
+    if (!whole.length || type == HEAP_NO_TYPE)
+        return (struct script_source){0};
+
+    if ((type & REPRESENTATION_MASK) != CONS)
+        return flat_units(reader, whole, type);
+
     *copy = whole.units = malloc(whole.length * sizeof **copy);
     if (!*copy || !copy_units(reader, whole, &steps))
         return (struct script_source){0};
