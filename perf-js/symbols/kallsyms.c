@@ -2,18 +2,21 @@
  * A line is "ADDRESS TYPE NAME", with "\t[MODULE]" after it for loaded code. The kernel's own
  * symbols come first, in order of address, and the others follow in no order. There are no sizes.
  *
- * Each batch of the kernel's own symbols becomes a table, so names stay put as more are read.
+ * A recording needs a few hundred of the kernel's own, so they are searched for in the text itself.
  */
 #include "symbols/kallsyms.h"
 
+#include "base/text.h"
 #include "symbols/symbol_table.h"
 
 #include <elf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
-#include <stdio.h>
+#include <unistd.h>
 
-#define BATCH_SIZE 2048
+#define READ_SIZE 4096 /* the kernel gives no more at once */
+#define USUAL_TEXT_SIZE (16 << 20)
 #define NOTE_ALIGNMENT 4
 
 /*
@@ -23,153 +26,134 @@
 #define MAX_LOADED_FUNCTION_SIZE (64 * 1024)
 #define KERNEL_PAGE_SIZE 4096
 
+/* These mark the end of code, and name nothing. */
+#define END_OF_CODE "_etext"
+#define END_OF_INIT_CODE "_einittext"
+
 struct line {
     uint64_t address;
-    char type;
-    const char *name;
-    bool is_loaded;
-};
-
-struct batch {
-    uint64_t end;
-    struct symbol_table *table;
+    char type; /* 0 if the line is malformed */
+    struct bytes name;
+    size_t end; /* where the next line starts */
 };
 
 struct kallsyms {
     GThread *reader; /* while it runs, it owns all but `closing` */
     atomic_bool closing;
 
-    FILE *file;
-    char buffer[BUFSIZ]; /* by default, files in /proc get a much smaller one */
-    char *text;          /* of `line` */
-    size_t text_capacity;
-    struct line line; /* the next one to be used */
-    bool at_end;
+    int fd;
+    GString *text;
+    size_t own_size; /* of the whole lines that are the kernel's own */
+    bool has_all_own;
 
-    GArray *batches;     /* of struct batch */
-    GHashTable *anchors; /* from name to address */
+    GPtrArray *tables; /* which hold the names that have been given out */
     struct symbol_table *loaded;
 };
 
-/* What recorders use to tell where the kernel was. */
-static const char *const anchor_names[] = {"_text", "_stext", NULL};
-
-/* These mark the end of code, and name nothing. */
-static const char *const end_names[] = {"_etext", "_einittext", NULL};
-
-static bool parse_line(char *text, struct line *line)
+static struct line line_at(const struct kallsyms *kallsyms, size_t start)
 {
-    uint64_t address = 0;
+    struct bytes rest = {(const uint8_t *)kallsyms->text->str + start, kallsyms->text->len - start};
+    struct reader fields = reader_of(text_take_line(&rest));
+    struct line line = {.end = kallsyms->text->len - rest.size};
+    char next = 0;
 
-    for (int digit; (digit = g_ascii_xdigit_value(*text)) >= 0; text++)
-        address = address << 4 | (unsigned)digit;
-    if (text[0] != ' ' || !text[1] || text[2] != ' ')
-        return false;
+    while (g_ascii_isxdigit(next = (char)reader_u8(&fields)))
+        line.address = line.address << 4 | (unsigned)g_ascii_xdigit_value(next);
 
-    char *name = text + 3;
-    char *name_end = name + strcspn(name, "\t\n");
+    char type = (char)reader_u8(&fields);
+    if (next != ' ' || reader_u8(&fields) != ' ')
+        return line;
 
-    *line = (struct line){address, text[1], name, *name_end == '\t'};
-    *name_end = '\0';
-    return true;
+    const uint8_t *tab = memchr(fields.next, '\t', fields.left);
+
+    line.type = type;
+    line.name = reader_bytes(&fields, tab ? (size_t)(tab - fields.next) : fields.left);
+    return line;
 }
 
-static void advance(struct kallsyms *kallsyms)
+/* Where the line that holds `offset` starts. */
+static size_t line_start(const struct kallsyms *kallsyms, size_t offset)
 {
-    do {
-        kallsyms->at_end = getline(&kallsyms->text, &kallsyms->text_capacity, kallsyms->file) < 0;
-    } while (!kallsyms->at_end && !parse_line(kallsyms->text, &kallsyms->line));
+    const char *end = memrchr(kallsyms->text->str, '\n', offset);
+
+    return end ? (size_t)(end - kallsyms->text->str) + 1 : 0;
+}
+
+static bool is_named(const struct line *line, const char *name)
+{
+    return bytes_equal(line->name, bytes_of_string(name));
 }
 
 static bool is_function(const struct line *line)
 {
     char type = g_ascii_tolower(line->type);
 
-    return (type == 't' || type == 'w') &&
-           !(line->name[0] == '_' && g_strv_contains(end_names, line->name));
+    return (type == 't' || type == 'w') && !is_named(line, END_OF_CODE) &&
+           !is_named(line, END_OF_INIT_CODE);
 }
 
-/* What is not a function goes in without a size, so that it ends the function before it. */
-static void add_line(struct symbol_table *table, GString *names, const struct line *line)
+static bool read_text(struct kallsyms *kallsyms)
 {
-    struct symbol_definition definition = {
-        .address = line->address,
-        .size = UINT64_MAX,
-        .name = names->len,
-        .binding = g_ascii_isupper(line->type) ? SYMBOL_GLOBAL : SYMBOL_LOCAL,
-        .open_ended = true,
-    };
+    GString *text = kallsyms->text;
+    size_t size = text->len;
 
-    if (is_function(line))
-        g_string_append_len(names, line->name, (gssize)strlen(line->name) + 1);
-    else
-        definition.size = 0;
-    symbol_table_add(table, &definition);
+    g_string_set_size(text, size + READ_SIZE);
+    ssize_t count = TEMP_FAILURE_RETRY(read(kallsyms->fd, text->str + size, READ_SIZE));
+    g_string_set_size(text, size + (size_t)MAX(count, 0));
+    return count > 0;
 }
 
-static void finish_table(struct symbol_table *table, GString *names)
+/* False if there was nothing more to read of the kernel's own symbols. */
+static bool read_own(struct kallsyms *kallsyms)
 {
-    g_autoptr(GBytes) bytes = g_string_free_to_bytes(names);
-
-    symbol_table_sort(table, bytes);
-}
-
-static bool has_own_symbol_next(const struct kallsyms *kallsyms)
-{
-    return !kallsyms->at_end && !kallsyms->line.is_loaded;
-}
-
-static bool read_batch(struct kallsyms *kallsyms)
-{
-    if (!has_own_symbol_next(kallsyms))
+    if (kallsyms->has_all_own)
         return false;
 
-    const struct line *line = &kallsyms->line;
-    struct batch batch = {.table = symbol_table_new(BATCH_SIZE)};
-    GString *names = g_string_new(NULL);
+    const GString *text = kallsyms->text;
+    size_t old_size = text->len;
+    bool has_more = read_text(kallsyms);
+    const char *tab = memchr(text->str + old_size, '\t', text->len - old_size);
+    size_t end = tab ? (size_t)(tab - text->str) : text->len;
 
-    /* Aliases stay in one batch. */
-    for (size_t count = 0;
-         has_own_symbol_next(kallsyms) && (count < BATCH_SIZE || line->address == batch.end);
-         count++) {
-        if (line->name[0] == '_' && g_strv_contains(anchor_names, line->name)) {
-            g_hash_table_insert(kallsyms->anchors, g_strdup(line->name),
-                                GSIZE_TO_POINTER(line->address));
-        }
-        add_line(batch.table, names, line);
-        batch.end = line->address;
-        advance(kallsyms);
-    }
-
-    if (has_own_symbol_next(kallsyms))
-        batch.end = line->address;
-    symbol_table_add(batch.table, &(struct symbol_definition){batch.end, .open_ended = true});
-    finish_table(batch.table, names);
-    g_array_append_val(kallsyms->batches, batch);
+    kallsyms->has_all_own = !has_more || tab;
+    kallsyms->own_size = has_more ? line_start(kallsyms, end) : end;
     return true;
+}
+
+/* Whether a whole line of the kernel's own starts there, once enough has been read. */
+static bool reach_own_line(struct kallsyms *kallsyms, size_t start)
+{
+    while (start >= kallsyms->own_size && read_own(kallsyms))
+        continue;
+    return start < kallsyms->own_size;
+}
+
+/* Some kernels start with per-CPU variables, the first of which really is at 0. */
+static uint64_t first_function_address(struct kallsyms *kallsyms)
+{
+    for (struct line line = {0}; reach_own_line(kallsyms, line.end);) {
+        line = line_at(kallsyms, line.end);
+        if (is_function(&line))
+            return line.address;
+    }
+    return 0;
 }
 
 struct kallsyms *kallsyms_open(const char *path, GError **error)
 {
-    FILE *file = fopen(path, "re");
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-    if (!file) {
+    if (fd < 0) {
         fail(error, "cannot read %s: %s", path, g_strerror(errno));
         return NULL;
     }
 
     struct kallsyms *kallsyms = g_new0(struct kallsyms, 1);
-    kallsyms->file = file;
-    setvbuf(file, kallsyms->buffer, _IOFBF, sizeof kallsyms->buffer);
-    kallsyms->batches = g_array_new(false, false, sizeof(struct batch));
-    kallsyms->anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    kallsyms->fd = fd;
+    kallsyms->text = g_string_sized_new(USUAL_TEXT_SIZE);
+    kallsyms->tables = g_ptr_array_new_with_free_func((GDestroyNotify)symbol_table_free);
 
-    /* Some kernels start with per-CPU variables, the first of which really is at 0. */
-    do {
-        advance(kallsyms);
-    } while (!kallsyms->at_end && !is_function(&kallsyms->line));
-
-    if (kallsyms->at_end || !kallsyms->line.address) {
+    if (!first_function_address(kallsyms)) {
         fail(error,
              "%s hides its addresses from this user. Run the report as root, or set "
              "kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1",
@@ -180,12 +164,17 @@ struct kallsyms *kallsyms_open(const char *path, GError **error)
     return kallsyms;
 }
 
-static void *read_batches(void *pointer)
+/* On most kernels more than half of the list is data, which comes after the code. */
+static void *read_to_end_of_code(void *pointer)
 {
+    static const char last_name[] = " " END_OF_CODE "\n";
     struct kallsyms *kallsyms = pointer;
 
-    while (!kallsyms->closing && read_batch(kallsyms))
-        continue;
+    for (size_t seen = 0; !kallsyms->closing && read_own(kallsyms); seen = kallsyms->own_size) {
+        if (memmem(kallsyms->text->str + seen, kallsyms->own_size - seen, last_name,
+                   strlen(last_name)))
+            break;
+    }
     return NULL;
 }
 
@@ -193,7 +182,7 @@ void kallsyms_read_ahead(struct kallsyms *kallsyms)
 {
     /* Without a thread, lookups do the reading. */
     if (!kallsyms->reader)
-        kallsyms->reader = g_thread_try_new("kallsyms", read_batches, kallsyms, NULL);
+        kallsyms->reader = g_thread_try_new("kallsyms", read_to_end_of_code, kallsyms, NULL);
 }
 
 static void wait_for_reader(struct kallsyms *kallsyms)
@@ -209,54 +198,106 @@ void kallsyms_close(struct kallsyms *kallsyms)
     kallsyms->closing = true;
     wait_for_reader(kallsyms);
 
-    for (size_t i = 0; i < kallsyms->batches->len; i++)
-        symbol_table_free(g_array_index(kallsyms->batches, struct batch, i).table);
-    g_array_unref(kallsyms->batches);
-    g_hash_table_unref(kallsyms->anchors);
-    symbol_table_free(kallsyms->loaded);
-    free(kallsyms->text);
-    fclose(kallsyms->file);
+    g_ptr_array_unref(kallsyms->tables);
+    g_string_free(kallsyms->text, TRUE);
+    close(kallsyms->fd);
     g_free(kallsyms);
 }
 
 uint64_t kallsyms_address_of(struct kallsyms *kallsyms, const char *name)
 {
     wait_for_reader(kallsyms);
-    while (!g_hash_table_contains(kallsyms->anchors, name) && read_batch(kallsyms))
-        continue;
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(kallsyms->anchors, name));
+
+    for (struct line line = {0}; reach_own_line(kallsyms, line.end);) {
+        line = line_at(kallsyms, line.end);
+        if (is_named(&line, name))
+            return line.address;
+    }
+    return 0;
+}
+
+/* What is not a function goes in without a size, so that it ends the function before it. */
+static struct symbol_table *table_of_lines(struct kallsyms *kallsyms, size_t start, size_t end)
+{
+    struct symbol_table *table = symbol_table_new(0);
+    GString *names = g_string_new(NULL);
+
+    for (struct line line = {.end = start}; line.end < end;) {
+        line = line_at(kallsyms, line.end);
+        if (!line.type)
+            continue;
+
+        struct symbol_definition definition = {
+            .address = line.address,
+            .size = is_function(&line) ? UINT64_MAX : 0,
+            .name = names->len,
+            .binding = g_ascii_isupper(line.type) ? SYMBOL_GLOBAL : SYMBOL_LOCAL,
+            .open_ended = true,
+        };
+
+        g_string_append_len(names, (const char *)line.name.data, (gssize)line.name.size);
+        g_string_append_c(names, '\0');
+        symbol_table_add(table, &definition);
+    }
+
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(names);
+
+    symbol_table_sort(table, bytes);
+    g_ptr_array_add(kallsyms->tables, table);
+    return table;
+}
+
+/* Where the first of the kernel's own lines above `address` starts, or else where they end. */
+static size_t find_line_above(const struct kallsyms *kallsyms, uint64_t address)
+{
+    size_t low = 0;
+    size_t high = kallsyms->own_size;
+
+    while (low < high) {
+        size_t middle = line_start(kallsyms, low + (high - low) / 2);
+        struct line line = line_at(kallsyms, middle);
+
+        if (line.address <= address)
+            low = line.end;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static uint64_t address_before(const struct kallsyms *kallsyms, size_t start)
+{
+    return start ? line_at(kallsyms, line_start(kallsyms, start - 1)).address : 0;
 }
 
 bool kallsyms_find(struct kallsyms *kallsyms, uint64_t address, struct symbol *symbol)
 {
     wait_for_reader(kallsyms);
-    for (size_t i = 0; i < kallsyms->batches->len || read_batch(kallsyms); i++) {
-        const struct batch *batch = &g_array_index(kallsyms->batches, struct batch, i);
+    while (address_before(kallsyms, kallsyms->own_size) <= address && read_own(kallsyms))
+        continue;
 
-        if (address < batch->end)
-            return symbol_table_find(batch->table, address, symbol);
-    }
-    return false;
-}
+    size_t above = find_line_above(kallsyms, address);
+    if (!above || above == kallsyms->own_size)
+        return false;
 
-static struct symbol_table *read_loaded(struct kallsyms *kallsyms)
-{
-    struct symbol_table *table = symbol_table_new(0);
-    GString *names = g_string_new(NULL);
+    /* The symbol's aliases, and the line that ends it. */
+    size_t first = above;
+    while (first && address_before(kallsyms, first) == address_before(kallsyms, above))
+        first = line_start(kallsyms, first - 1);
 
-    read_batches(kallsyms);
-    for (; !kallsyms->at_end; advance(kallsyms))
-        add_line(table, names, &kallsyms->line);
-
-    finish_table(table, names);
-    return table;
+    return symbol_table_find(table_of_lines(kallsyms, first, line_at(kallsyms, above).end), address,
+                             symbol);
 }
 
 bool kallsyms_find_loaded(struct kallsyms *kallsyms, uint64_t address, struct symbol *symbol)
 {
     wait_for_reader(kallsyms);
-    if (!kallsyms->loaded)
-        kallsyms->loaded = read_loaded(kallsyms);
+    if (!kallsyms->loaded) {
+        while (read_own(kallsyms) || read_text(kallsyms))
+            continue;
+        kallsyms->loaded = table_of_lines(kallsyms, kallsyms->own_size, kallsyms->text->len);
+    }
+
     if (!symbol_table_find(kallsyms->loaded, address, symbol))
         return false;
 
