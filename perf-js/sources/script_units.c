@@ -1,6 +1,7 @@
 #include "sources/script_units.h"
 
 #define FIRST_NON_ASCII 0x80U
+#define BLOCK_SIZE 256U
 #define REPLACEMENT 0xfffdU
 #define FIRST_ASTRAL 0x10000U
 #define LAST_CODE_POINT 0x10ffffU
@@ -44,11 +45,42 @@ static bool is_surrogate(gunichar unit, gunichar kind)
     return (unit & ~SURROGATE_PAYLOAD) == kind;
 }
 
+/* Appends the block at `start` if it is whole and all ASCII, as nearly all of a script is. */
+static bool append_plain_block(GString *text, struct script_source source, size_t start)
+{
+    char block[BLOCK_SIZE];
+    uint16_t all_bits = 0;
+
+    if (start % BLOCK_SIZE || source.length - start < BLOCK_SIZE)
+        return false;
+
+    /* Two loops with no branch inside, which the compiler turns into vector instructions. */
+    if (source.unit_size == sizeof(uint8_t)) {
+        memcpy(block, (const uint8_t *)source.units + start, BLOCK_SIZE);
+        for (size_t i = 0; i < BLOCK_SIZE; i++)
+            all_bits |= (uint8_t)block[i];
+    } else {
+        const uint16_t *units = (const uint16_t *)source.units + start;
+
+        for (size_t i = 0; i < BLOCK_SIZE; i++) {
+            all_bits |= units[i];
+            block[i] = (char)units[i];
+        }
+    }
+
+    return all_bits < FIRST_NON_ASCII && g_string_append_len(text, block, BLOCK_SIZE);
+}
+
 GBytes *script_units_encode(struct script_source source)
 {
     GString *text = g_string_sized_new(source.length);
 
     for (size_t i = 0; i < source.length; i++) {
+        if (append_plain_block(text, source, i)) {
+            i += BLOCK_SIZE - 1;
+            continue;
+        }
+
         gunichar point = script_source_unit(source, i);
 
         if (point < FIRST_NON_ASCII) {
