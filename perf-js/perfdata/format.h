@@ -36,7 +36,6 @@ struct perf_file_header {
 
 /* A string in a feature is a 32-bit size, then that many bytes of text and NUL padding. */
 enum perf_feature {
-    PERF_FEATURE_TRACING_DATA = 1,
     PERF_FEATURE_BUILD_ID = 2,
     PERF_FEATURE_OS_RELEASE = 4,
     PERF_FEATURE_ARCH = 6,

@@ -6,7 +6,6 @@ void metadata_init(struct metadata *metadata)
 {
     *metadata = (struct metadata){
         .build_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-        .tracing_data = g_byte_array_new(),
     };
     sources_init(&metadata->sources);
 }
@@ -18,7 +17,6 @@ void metadata_clear(struct metadata *metadata)
     g_free(metadata->info.architecture);
     g_free(metadata->info.kernel_release);
     g_hash_table_unref(metadata->build_ids);
-    g_byte_array_unref(metadata->tracing_data);
     g_clear_pointer(&metadata->own_symbols, g_byte_array_unref);
 }
 
@@ -110,13 +108,6 @@ static void read_build_ids(struct metadata *metadata, struct reader *reader)
     }
 }
 
-static void read_tracing_data(struct metadata *metadata, struct reader *reader)
-{
-    struct bytes all = reader_bytes(reader, reader->left);
-
-    g_byte_array_append(metadata->tracing_data, all.data, all.size);
-}
-
 static void read_own_symbols(struct metadata *metadata, struct reader *reader)
 {
     struct bytes all = reader_bytes(reader, reader->left);
@@ -126,10 +117,9 @@ static void read_own_symbols(struct metadata *metadata, struct reader *reader)
 }
 
 static void (*const feature_readers[])(struct metadata *, struct reader *) = {
-    [PERF_FEATURE_TRACING_DATA] = read_tracing_data, [PERF_FEATURE_BUILD_ID] = read_build_ids,
-    [PERF_FEATURE_OS_RELEASE] = read_kernel_release, [PERF_FEATURE_ARCH] = read_architecture,
-    [PERF_FEATURE_CMDLINE] = read_command_line,      [PERF_FEATURE_EVENT_DESC] = read_event_names,
-    [PERF_FEATURE_OWN_SYMBOLS] = read_own_symbols,
+    [PERF_FEATURE_BUILD_ID] = read_build_ids,     [PERF_FEATURE_OS_RELEASE] = read_kernel_release,
+    [PERF_FEATURE_ARCH] = read_architecture,      [PERF_FEATURE_CMDLINE] = read_command_line,
+    [PERF_FEATURE_EVENT_DESC] = read_event_names, [PERF_FEATURE_OWN_SYMBOLS] = read_own_symbols,
 };
 
 bool metadata_wants_feature(uint64_t feature)

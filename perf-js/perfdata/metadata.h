@@ -6,8 +6,7 @@
 struct metadata {
     struct sources sources;
     struct recording_info info;
-    GHashTable *build_ids; /* from a path to its struct build_id */
-    GByteArray *tracing_data;
+    GHashTable *build_ids;   /* from a path to its struct build_id */
     GByteArray *own_symbols; /* NULL unless the file has that feature */
     bool is_sealed; /* the sources and the info have been handed out, and no longer change */
 };

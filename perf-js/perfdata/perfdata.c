@@ -71,7 +71,7 @@ static bool add_thread_files(struct perfdata *data, const char *header_path, GEr
         struct record_range range = {.input = open_input(data, path, error), .end = UNKNOWN_END};
         if (!range.input)
             return false;
-        timeline_add(data->timeline, &range, NULL);
+        timeline_add(data->timeline, &range);
     }
 }
 
@@ -110,7 +110,7 @@ static bool open_files(struct perfdata *data, const char *path, GError **error)
     if (!input || !file_header_read(input, &layout, &data->metadata, data->warnings, error))
         return false;
 
-    timeline_add(data->timeline, &layout.records, data->metadata.tracing_data);
+    timeline_add(data->timeline, &layout.records);
     if (layout.has_more_files && !add_thread_files(data, header_path, error))
         return false;
     if (layout.is_pipe_mode && !timeline_read_preamble(data->timeline, error))
@@ -310,11 +310,6 @@ const struct event_source *perfdata_source(const struct perfdata *data, size_t i
 const struct recording_info *perfdata_info(const struct perfdata *data)
 {
     return &data->metadata.info;
-}
-
-struct bytes perfdata_tracing_data(const struct perfdata *data)
-{
-    return (struct bytes){data->metadata.tracing_data->data, data->metadata.tracing_data->len};
 }
 
 bool perfdata_own_symbols(const struct perfdata *data, struct bytes *symbols)

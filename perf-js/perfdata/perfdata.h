@@ -37,9 +37,6 @@ size_t perfdata_source_count(const struct perfdata *data);
 const struct event_source *perfdata_source(const struct perfdata *data, size_t index);
 const struct recording_info *perfdata_info(const struct perfdata *data);
 
-/* The formats of the recording's tracepoints, in perf's container. Empty if it has none. */
-struct bytes perfdata_tracing_data(const struct perfdata *data);
-
 /* Gives the symbols that perf-js record saved, if it did. */
 bool perfdata_own_symbols(const struct perfdata *data, struct bytes *symbols);
 

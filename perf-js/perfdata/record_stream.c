@@ -6,7 +6,6 @@
 
 #define HEADER_SIZE sizeof(struct perf_event_header)
 #define MAX_RECORD_TYPE 0xffff /* real ones are under 100, so this leaves room for new ones */
-#define MAX_TRACING_DATA_SIZE (1 << 28)
 
 /* The bytes of a chunk that have been filled in and not yet taken. */
 struct window {
@@ -24,7 +23,6 @@ enum step {
 struct record_stream {
     struct record_range range;
     struct chunk_pool *pool;
-    GByteArray *tracing_data;
     struct warnings *warnings;
 
     uint64_t offset; /* in the input, of the end of `stored` */
@@ -35,14 +33,13 @@ struct record_stream {
 };
 
 struct record_stream *record_stream_new(const struct record_range *range, struct chunk_pool *pool,
-                                        GByteArray *tracing_data, struct warnings *warnings)
+                                        struct warnings *warnings)
 {
     struct record_stream *stream = g_new(struct record_stream, 1);
 
     *stream = (struct record_stream){
         .range = *range,
         .pool = pool,
-        .tracing_data = tracing_data,
         .warnings = warnings,
         .offset = range->start,
     };
@@ -183,23 +180,14 @@ static bool reach_end(struct record_stream *stream, bool is_in_payload, GError *
 }
 
 /* Passes over the bytes that follow a record without counting towards its size. */
-static bool take_payload(struct record_stream *stream, const struct record *record, GError **error)
+static bool skip_payload(struct record_stream *stream, const struct record *record, GError **error)
 {
     struct reader reader = reader_of(record->body);
-    bool is_tracing_data = record->type == RECORD_TRACING_DATA;
-    uint64_t left = is_tracing_data ? reader_u32(&reader) : reader_u64(&reader);
-    GByteArray *copy = is_tracing_data ? stream->tracing_data : NULL;
-
-    if (copy && copy->len + left > MAX_TRACING_DATA_SIZE)
-        return fail(error, "%s is corrupt: it claims %" PRIu64 " bytes of tracing data",
-                    stream->range.input->name, left);
+    uint64_t left = record->type == RECORD_TRACING_DATA ? reader_u32(&reader) : reader_u64(&reader);
 
     for (;;) {
-        struct bytes bytes = window_bytes(&stream->stored);
-        size_t size = MIN(left, bytes.size);
+        size_t size = MIN(left, window_bytes(&stream->stored).size);
 
-        if (copy)
-            g_byte_array_append(copy, bytes.data, size);
         stream->stored.start += size;
         left -= size;
         if (!left)
@@ -292,7 +280,7 @@ bool record_stream_next(struct record_stream *stream, struct record *record, str
         } else if (is_compressed_type(record->type)) {
             start_unpacking(stream, record);
         } else if (record->type == RECORD_AUXTRACE || record->type == RECORD_TRACING_DATA) {
-            ok = take_payload(stream, record, error);
+            ok = skip_payload(stream, record, error);
         } else {
             *chunk = stream->stored.chunk;
             return true;

@@ -17,9 +17,9 @@ struct record_range {
 
 struct record_stream;
 
-/* A payload of tracing data is added to `tracing_data`. That and `warnings` may be NULL. */
+/* `warnings` may be NULL. */
 struct record_stream *record_stream_new(const struct record_range *range, struct chunk_pool *pool,
-                                        GByteArray *tracing_data, struct warnings *warnings);
+                                        struct warnings *warnings);
 void record_stream_free(struct record_stream *stream);
 
 /*

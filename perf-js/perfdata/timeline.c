@@ -96,7 +96,7 @@ static bool find_time(const struct timeline *timeline, const struct record *reco
 static GArray *scan_batch_horizons(struct timeline *timeline, const struct record_range *range)
 {
     g_autoptr(GArray) horizons = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    struct record_stream *stream = record_stream_new(range, &timeline->pool, NULL, NULL);
+    struct record_stream *stream = record_stream_new(range, &timeline->pool, NULL);
     struct record record;
     struct chunk *chunk = NULL;
 
@@ -124,13 +124,12 @@ static GArray *scan_batch_horizons(struct timeline *timeline, const struct recor
     return g_steal_pointer(&horizons);
 }
 
-void timeline_add(struct timeline *timeline, const struct record_range *range,
-                  GByteArray *tracing_data)
+void timeline_add(struct timeline *timeline, const struct record_range *range)
 {
     struct lane *lane = g_new0(struct lane, 1);
 
     lane->input = range->input;
-    lane->stream = record_stream_new(range, &timeline->pool, tracing_data, timeline->warnings);
+    lane->stream = record_stream_new(range, &timeline->pool, timeline->warnings);
 
     /* In pipe mode the sources, and so the places of times, are not known yet. */
     if (range->input->is_seekable && timeline->sources->list->len)

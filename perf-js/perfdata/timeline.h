@@ -13,9 +13,8 @@ struct timeline *timeline_new(const struct sources *sources, record_observer obs
                               void *context, struct warnings *warnings);
 void timeline_free(struct timeline *timeline);
 
-/* Adds a file, before any is read. See record_stream_new() for `tracing_data`. */
-void timeline_add(struct timeline *timeline, const struct record_range *range,
-                  GByteArray *tracing_data);
+/* Adds a file, before any is read. */
+void timeline_add(struct timeline *timeline, const struct record_range *range);
 
 /* Reads up to the first sample, by when a recording in pipe mode has described itself. */
 bool timeline_read_preamble(struct timeline *timeline, GError **error);

@@ -175,9 +175,6 @@ static void read_events(struct perfdata *data, struct outcome *outcome, GError *
     for (size_t i = 0; i < source_count; i++)
         g_string_append_printf(outcome->source_names, "%s;", perfdata_source(data, i)->name);
 
-    struct bytes tracing_data = perfdata_tracing_data(data);
-    put(outcome->tracing_data, tracing_data.data, tracing_data.size);
-
     for (struct event event; perfdata_next(data, &event, error);) {
         if (event.type == EVENT_SAMPLE)
             assert_true(event.sample.source < source_count && event.sample.period > 0);
@@ -193,7 +190,6 @@ struct outcome *read_path(const char *path)
     outcome->events = g_array_new(FALSE, FALSE, sizeof(struct event));
     outcome->text = g_string_new(NULL);
     outcome->source_names = g_string_new(NULL);
-    outcome->tracing_data = g_byte_array_new();
 
     g_autoptr(GError) error = NULL;
     struct warnings *warnings = warnings_new();
@@ -233,7 +229,6 @@ void outcome_free(struct outcome *outcome)
     g_array_unref(outcome->events);
     g_string_free(outcome->text, TRUE);
     g_string_free(outcome->source_names, TRUE);
-    g_byte_array_unref(outcome->tracing_data);
     g_free(outcome->warnings);
     g_free(outcome->error);
     g_free(outcome);

@@ -46,7 +46,6 @@ struct outcome {
     GArray *events;
     GString *text; /* a line for each event */
     GString *source_names;
-    GByteArray *tracing_data;
     char *warnings; /* one a line */
     char *error;    /* "" if none */
     uint64_t sample_records;

@@ -259,8 +259,6 @@ static void pipe_mode_is_described_at_open_and_payloads_are_skipped(void **state
         read_built((struct built_file){.attrs = &attr, .records = records, .is_pipe_mode = true});
     assert_clean(outcome, "1 sample 0 ip=1 period=1000\n");
     assert_string_equal(outcome->source_names->str, "x;");
-    assert_int_equal(outcome->tracing_data->len, 8);
-    assert_string_equal((const char *)outcome->tracing_data->data, "tracing");
 }
 
 static void limited_forms_say_what_they_lack(void **state G_GNUC_UNUSED)
