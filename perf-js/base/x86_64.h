@@ -2,6 +2,7 @@
 #pragma once
 
 #define WORD_SIZE 8
+#define CACHE_LINE_SIZE 64
 
 /* perf's numbers, which are the bits of a sample's register mask (asm/perf_regs.h). */
 enum {

@@ -9,6 +9,9 @@
 #include "code/isolate_table.h"
 #include "code/range_map.h"
 
+#define REGION_BITS 15
+#define REGION_COUNT 256
+
 /* A feed with the change that it has given and that is not due yet. */
 struct source {
     struct feed *feed;
@@ -19,7 +22,7 @@ struct source {
 struct image {
     uint32_t pid;
     uint32_t epoch;
-    uint32_t binaries_epoch;
+    uint32_t region_epochs[REGION_COUNT]; /* each is shared by regions far apart */
     struct range_map *executable;
     struct range_map *binaries;
     struct range_map *code;
@@ -37,6 +40,8 @@ struct image {
     struct change_observer observer;
 };
 
+static const struct span everywhere = {0, UINT64_MAX};
+
 /* Epochs are unique across images, so that one cache can serve them all. */
 static uint32_t new_epoch(void)
 {
@@ -45,15 +50,17 @@ static uint32_t new_epoch(void)
     return ++latest;
 }
 
-static void start_epoch(struct image *image)
+static void start_epoch(struct image *image, struct span changed)
 {
-    image->epoch = new_epoch();
-}
+    if (!changed.end)
+        return;
 
-static void start_binaries_epoch(struct image *image)
-{
-    image->binaries_epoch = new_epoch();
-    start_epoch(image);
+    uint64_t first = changed.start >> REGION_BITS;
+    uint64_t last = MIN((changed.end - 1) >> REGION_BITS, first + REGION_COUNT - 1);
+
+    image->epoch = new_epoch();
+    for (uint64_t region = first; region <= last; region++)
+        image->region_epochs[region % REGION_COUNT] = image->epoch;
 }
 
 struct image *image_new(uint32_t pid, const struct image *parent)
@@ -67,7 +74,7 @@ struct image *image_new(uint32_t pid, const struct image *parent)
     image->ambiguous = range_map_new(OVERLAP_CUTS);
     image->isolates = isolate_table_new();
     image->feeds = g_ptr_array_new_with_free_func((GDestroyNotify)feed_free);
-    start_binaries_epoch(image);
+    start_epoch(image, everywhere);
     return image;
 }
 
@@ -97,22 +104,19 @@ void image_map(struct image *image, const struct mapping_event *mapping, struct 
 {
     uint64_t start = mapping->start;
     uint64_t end = start + MIN(mapping->size, UINT64_MAX - start);
-    bool changed = false;
 
     if (mapping->executable)
         range_map_insert(image->executable, (struct range){.start = start, .end = end});
 
     /* Anonymous memory is reported again whenever it turns executable, with its code alive. */
     if (binary) {
-        changed |= range_map_clear(image->code, start, end);
-        changed |= range_map_insert(
-            image->binaries, (struct range){start, end, start - mapping->file_offset, binary});
-    } else {
-        changed |= range_map_clear(image->binaries, start, end);
-    }
+        struct range range = {start, end, start - mapping->file_offset, binary};
 
-    if (changed)
-        start_binaries_epoch(image);
+        start_epoch(image, range_map_clear(image->code, start, end));
+        start_epoch(image, range_map_insert(image->binaries, range));
+    } else {
+        start_epoch(image, range_map_clear(image->binaries, start, end));
+    }
 }
 
 bool image_is_executable(const struct image *image, uint64_t address)
@@ -129,7 +133,7 @@ static void forget_code(struct image *image)
 {
     range_map_clear(image->code, 0, UINT64_MAX);
     range_map_clear(image->ambiguous, 0, UINT64_MAX);
-    start_epoch(image);
+    start_epoch(image, everywhere);
 }
 
 static void set_source(struct image *image, struct source *source, struct feed *feed)
@@ -180,10 +184,10 @@ void image_see_marker_thread(struct image *image, uint32_t tid)
 static void place_code(struct image *image, uint64_t address, struct code *code)
 {
     uint64_t start = code->origin == CODE_BYTECODE ? address + BYTECODE_OFFSET_UNKNOWN : address;
+    struct range range = {start, address + code->size, address, code};
 
     code->latest_address = address;
-    if (range_map_insert(image->code, (struct range){start, address + code->size, address, code}))
-        start_epoch(image);
+    start_epoch(image, range_map_insert(image->code, range));
 }
 
 /* Tells whether new code may have these addresses, and if so takes them from any binary. */
@@ -197,8 +201,7 @@ static bool claim(struct image *image, uint64_t time, uint64_t start, uint64_t e
         return false;
 
     /* Recordings do not tell of munmap. */
-    if (range_map_clear(image->binaries, start, end))
-        start_binaries_epoch(image);
+    start_epoch(image, range_map_clear(image->binaries, start, end));
     return true;
 }
 
@@ -213,7 +216,7 @@ static void add_code(struct image *image, const struct change *change)
 
         if (mapping) {
             binary_add_code(mapping->value, address - mapping->origin, code);
-            start_binaries_epoch(image);
+            start_epoch(image, (struct span){mapping->start, mapping->end});
             return;
         }
     }
@@ -238,8 +241,8 @@ static void move_code(struct image *image, const struct change *change)
 
     if (code)
         place_code(image, address, code);
-    else if (range_map_clear(image->code, address, end))
-        start_epoch(image);
+    else
+        start_epoch(image, range_map_clear(image->code, address, end));
 }
 
 static void notify(const struct image *image, struct change change)
@@ -318,7 +321,7 @@ static void note_ambiguity(struct image *image, uint64_t start, uint64_t size, s
         bool is_repeat =
             range.start == start && code->size == size && bytes_equal(code->name, name);
 
-        range_map_clear(image->code, range.start, range.end);
+        start_epoch(image, range_map_clear(image->code, range.start, range.end));
         if (!is_repeat)
             range_map_insert(image->ambiguous, range);
     }
@@ -392,9 +395,9 @@ uint64_t image_code_address(const struct image *image, const struct code *code)
     return range && range->value == code ? range->origin : 0;
 }
 
-uint32_t image_binaries_epoch(const struct image *image)
+uint32_t image_epoch_at(const struct image *image, uint64_t address)
 {
-    return image->binaries_epoch;
+    return image->region_epochs[(address >> REGION_BITS) % REGION_COUNT];
 }
 
 uint32_t image_epoch(const struct image *image)

@@ -70,8 +70,8 @@ uint64_t image_code_address(const struct image *image, const struct code *code);
 /* It changes whenever a result of image_find_code(), other than NULL, may have changed. */
 uint32_t image_epoch(const struct image *image);
 
-/* The same for code in a binary, which changes far less often. No two epochs are equal. */
-uint32_t image_binaries_epoch(const struct image *image);
+/* The same for one address, for which it changes far less often. No two images share an epoch. */
+uint32_t image_epoch_at(const struct image *image, uint64_t address);
 
 /* The engine's details, or NULL without a log. */
 const struct runtime *image_runtime(const struct image *image);

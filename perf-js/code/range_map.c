@@ -69,15 +69,17 @@ const struct range *range_map_find(const struct range_map *map, uint64_t address
     return range_map_find_overlap(map, address, address + 1);
 }
 
-bool range_map_clear(struct range_map *map, uint64_t start, uint64_t end)
+struct span range_map_clear(struct range_map *map, uint64_t start, uint64_t end)
 {
-    bool took_used = false;
+    struct span used = {0};
 
     for (const struct range *range; (range = range_map_find_overlap(map, start, end));) {
         struct entry before = *(const struct entry *)range;
         struct entry after = before;
 
-        took_used |= before.used;
+        /* They come last first. */
+        if (before.used)
+            used = (struct span){range->start, MAX(used.end, range->end)};
         g_tree_remove(map->entries, range);
 
         if (map->policy == OVERLAP_CUTS) {
@@ -88,15 +90,15 @@ bool range_map_clear(struct range_map *map, uint64_t start, uint64_t end)
         }
     }
 
-    return took_used;
+    return used;
 }
 
-bool range_map_insert(struct range_map *map, struct range range)
+struct span range_map_insert(struct range_map *map, struct range range)
 {
-    bool took_used = range_map_clear(map, range.start, range.end);
+    struct span used = range_map_clear(map, range.start, range.end);
 
     add_entry(map, (struct entry){.range = range});
-    return took_used;
+    return used;
 }
 
 void range_mark_used(const struct range *range)

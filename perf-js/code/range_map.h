@@ -12,6 +12,12 @@ struct range {
     void *value;
 };
 
+/* Addresses from start up to end. It is empty if `end` is 0. */
+struct span {
+    uint64_t start;
+    uint64_t end;
+};
+
 /* What becomes of a range that is partly overlapped. */
 enum overlap_policy {
     OVERLAP_CUTS,   /* the rest remains, as with mmap */
@@ -31,11 +37,12 @@ const struct range *range_map_find(const struct range_map *map, uint64_t address
 const struct range *range_map_find_overlap(const struct range_map *map, uint64_t start,
                                            uint64_t end);
 
-/* Empties start to end. Tells whether it took an address from a range that was marked as used. */
-bool range_map_clear(struct range_map *map, uint64_t start, uint64_t end);
+/* Empties start to end. Gives a span around the ranges that it took from and were marked as used.
+ */
+struct span range_map_clear(struct range_map *map, uint64_t start, uint64_t end);
 
 /* Clears the range's addresses, with the same result, and adds it unless it is empty. */
-bool range_map_insert(struct range_map *map, struct range range);
+struct span range_map_insert(struct range_map *map, struct range range);
 
 /* Notes that the caller has remembered something about a range that it got from the map. */
 void range_mark_used(const struct range *range);

@@ -1,16 +1,37 @@
 /*
- * A site is an offset in a piece of code: what an address means at a time. Each exists once, with
- * a dense number, so that what is worked out about it can be kept in an array.
+ * A site is an offset in a piece of code: what an address means at a time. Each exists once.
+ *
+ * A large report spends most of its time waiting for memory. So all that later stages work out
+ * about a site is kept in it, in one cache line.
  */
 #pragma once
 
+#include "base/x86_64.h"
+#include "code/frame_rule.h"
 #include "code/image.h"
 
+#include <stdalign.h>
+
 struct site {
-    uint32_t number; /* from 0 */
+    alignas(CACHE_LINE_SIZE) struct code *code;
     int64_t offset;
-    struct code *code;
+
+    /* From unwind/; zero until then. Rules are for the innermost frame, and then for a caller. */
+    const struct code_info *info;
+    struct frame_rule rules[2];
+    bool has_rule[2];
+
+    uint8_t role; /* that of its code_info, from whichever of these stages comes first */
+
+    /* From profile/site_frames; zero until then. */
+    uint8_t sightings;
+    uint32_t frame_count;
+    uint32_t frames; /* the only frame, or else where the list starts */
+
+    uint32_t number; /* the table's own */
 };
+
+_Static_assert(sizeof(struct site) == CACHE_LINE_SIZE, "a site takes one cache line");
 
 struct site_table;
 
@@ -18,4 +39,7 @@ struct site_table *site_table_new(void);
 void site_table_free(struct site_table *table);
 
 /* The site at `address` in the image as it is now, or NULL. The table owns it. */
-const struct site *site_table_find(struct site_table *table, struct image *image, uint64_t address);
+struct site *site_table_find(struct site_table *table, struct image *image, uint64_t address);
+
+/* Starts fetching what a later search for `address` is likely to need. It changes nothing. */
+void site_table_foresee(const struct site_table *table, uint64_t address);

@@ -1,6 +1,7 @@
 #include "perfdata/run_queue.h"
 
-#define CACHE_LINE_SIZE 64
+#include "base/x86_64.h"
+
 #define PREFETCH_SIZE 192 /* covers a sample up to the start of its call chain */
 
 /* Records that are adjacent in a chunk, and whose times do not decrease. */

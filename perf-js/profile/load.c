@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "code/machine.h"
 #include "perfdata/own_recording.h"
+#include "perfdata/prefetch.h"
 #include "profile/history.h"
 #include "profile/import.h"
 #include "profile/kernel_stacks.h"
@@ -13,13 +14,13 @@
 #include "profile/sampler_data.h"
 #include "profile/source_pass.h"
 #include "profile/thread_table.h"
-#include "unwind/unwinder.h"
+#include "unwind/unwind.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define OWN_ARCHITECTURE "x86_64"
-#define EVENTS_PER_PROGRESS_CHECK 256
+#define FORESEEN_ENTRIES 3
 
 struct loader {
     const struct filter *filter;
@@ -29,12 +30,12 @@ struct loader {
 
     struct machine *machine;
     struct site_table *sites;
-    struct unwinder *unwinder;
     struct stack_builder *stacks;
     struct kernel_stacks *kernel_stacks;
     struct thread_table *threads;
     struct history *history;
     struct chain chain;
+    struct progress progress;
 
     struct sampled_images *images;
     bool is_unwound; /* the recorder was ours */
@@ -67,7 +68,7 @@ static uint32_t build_user_stack(struct loader *loader, struct image *image,
     else if (loader->is_other_architecture)
         copy_other_architectures_chain(&loader->chain, sample);
     else
-        unwinder_unwind(loader->unwinder, image, sample, &loader->chain);
+        unwind_sample(loader->sites, image, sample, &loader->chain);
 
     return stack_builder_add_user(loader->stacks, image, &loader->chain, &live->memory);
 }
@@ -82,7 +83,6 @@ static void add_kernel_stack(struct loader *loader, struct thread *thread,
     if (!chain.size)
         return;
 
-    machine_prefetch_kernel(loader->machine);
     kernel_stacks_add(loader->kernel_stacks, thread, chain);
 }
 
@@ -114,6 +114,9 @@ static void add_sample(struct loader *loader, const struct event *event)
         !filter_accepts_thread(loader->filter, event->pid, event->tid))
         return;
 
+    if (recorded->in_kernel)
+        machine_prefetch_kernel(loader->machine);
+
     struct image *image = machine_image(loader->machine, event->pid, event->time);
     struct live_thread *live = thread_table_use(loader->threads, event->pid, event->tid);
     uint32_t stack = build_user_stack(loader, image, recorded, live);
@@ -138,8 +141,20 @@ static void add_sample(struct loader *loader, const struct event *event)
     loader->total_weight += sample.weight;
 }
 
-static void apply_event(struct loader *loader, const struct event *event)
+/* The outer entries of a chain are seldom new. */
+static void foresee_event(void *context, const struct event *event)
 {
+    const struct loader *loader = context;
+
+    for (size_t i = 0; i < FORESEEN_ENTRIES && event->type == EVENT_SAMPLE; i++)
+        site_table_foresee(loader->sites,
+                           chain_lookup_address(bytes_u64(event->sample.user_chain, i), i == 0));
+}
+
+static void apply_event(void *context, const struct event *event)
+{
+    struct loader *loader = context;
+
     loader->last_time = MAX(loader->last_time, event->time);
 
     switch (event->type) {
@@ -298,16 +313,10 @@ static int64_t recording_time(const char *path)
                : INT64_MAX;
 }
 
-static void apply_events(struct loader *loader, struct progress *progress, GError **error)
+static void show_progress(void *context, unsigned percent)
 {
-    struct event event;
-    unsigned percent = 0;
-
-    for (uint64_t count = 0; perfdata_next(loader->data, &event, error); count++) {
-        apply_event(loader, &event);
-        if (count % EVENTS_PER_PROGRESS_CHECK == 0 && perfdata_percent_read(loader->data, &percent))
-            progress_update(progress, "perf-js: reading the recording, %u%%", percent);
-    }
+    progress_update(&((struct loader *)context)->progress, "perf-js: reading the recording, %u%%",
+                    percent);
 }
 
 static bool read_events(struct loader *loader, const struct load_options *options, GError **error)
@@ -320,10 +329,11 @@ static bool read_events(struct loader *loader, const struct load_options *option
         .clock_is_monotonic = attr->use_clockid && attr->clockid == CLOCK_MONOTONIC &&
                               attr->sample_type & PERF_SAMPLE_TIME,
     };
-    GError *failure = NULL;
+    struct event_visitor visitor = {foresee_event, apply_event, show_progress, loader};
     struct bytes symbols;
-    struct progress progress =
-        options->shows_progress ? progress_start(false) : (struct progress){0};
+
+    if (options->shows_progress)
+        loader->progress = progress_start(false);
 
     loader->machine = machine_new(&search, loader->profile->warnings);
     machine_set_origin(loader->machine, perfdata_info(loader->data)->kernel_release,
@@ -332,7 +342,6 @@ static bool read_events(struct loader *loader, const struct load_options *option
     machine_set_observer(loader->machine,
                          (struct change_observer){history_observe, loader->history});
     loader->sites = site_table_new();
-    loader->unwinder = unwinder_new(loader->sites);
     loader->stacks = stack_builder_new(loader->profile, loader->sites);
     loader->kernel_stacks = kernel_stacks_new();
     loader->threads = thread_table_new(loader->profile);
@@ -344,13 +353,15 @@ static bool read_events(struct loader *loader, const struct load_options *option
         machine_use_saved_symbols(loader->machine, symbols);
 
     describe_recording(loader);
-    apply_events(loader, &progress, &failure);
+    bool is_read = prefetch_visit_events(loader->data, &visitor, error);
+
     kernel_stacks_apply(loader->kernel_stacks, loader->stacks,
                         machine_kernel_image(loader->machine));
+    stack_builder_finish(loader->stacks);
     measure_interval(loader);
     finish_threads(loader);
     add_details(loader, options);
-    progress_clear(&progress);
+    progress_clear(&loader->progress);
     if (!loader->sample_count)
         warn_of_no_samples(loader);
 
@@ -360,13 +371,9 @@ static bool read_events(struct loader *loader, const struct load_options *option
     thread_table_free(loader->threads);
     kernel_stacks_free(loader->kernel_stacks);
     stack_builder_free(loader->stacks);
-    unwinder_free(loader->unwinder);
     site_table_free(loader->sites);
     machine_free(loader->machine);
-
-    if (failure)
-        g_propagate_error(error, failure);
-    return !failure;
+    return is_read;
 }
 
 static bool check_version(const struct loader *loader, const char *path, GError **error)
@@ -388,22 +395,24 @@ static bool check_times(const struct loader *loader, const char *path, GError **
 static bool load_recording(struct profile *profile, const struct load_options *options,
                            GError **error)
 {
+    struct warnings *file_warnings = warnings_new(); /* another thread adds to them */
     struct loader loader = {
         .filter = &options->filter,
         .wants_registers = options->wants_registers,
         .profile = profile,
-        .data = perfdata_open(options->path, profile->warnings, error),
+        .data = perfdata_open(options->path, file_warnings, error),
     };
 
-    if (!loader.data)
-        return false;
+    warnings_add_all(profile->warnings, file_warnings);
 
-    bool is_loaded = filter_choose_source(loader.filter, loader.data, &loader.source, error) &&
-                     check_version(&loader, options->path, error) &&
-                     check_times(&loader, options->path, error) &&
-                     read_events(&loader, options, error);
+    bool is_loaded =
+        loader.data && filter_choose_source(loader.filter, loader.data, &loader.source, error) &&
+        check_version(&loader, options->path, error) &&
+        check_times(&loader, options->path, error) && read_events(&loader, options, error);
 
     perfdata_free(loader.data);
+    warnings_add_all(profile->warnings, file_warnings);
+    warnings_free(file_warnings);
     return is_loaded;
 }
 

@@ -1,28 +1,33 @@
 #include "profile/stack_builder.h"
 
-#include "base/text.h"
-#include "profile/locations.h"
+#include "base/hash.h"
+#include "profile/stack_queue.h"
 
-/* The frames of one site, outermost first: more than one where functions were inlined. */
-struct site_frames {
-    uint32_t first;     /* in `frames` */
-    uint32_t count;     /* 0 until the site is first seen */
-    uint32_t as_caller; /* a trampoline's other frame; 0 until it is needed */
-    unsigned sightings;
-    bool is_trampoline;
+#define CALLER_CACHE_BITS 13
+#define CALLER_FRAMES 4
+
+/* Nearly all entries are one of a few thousand return addresses, which this keeps at hand. */
+struct cached_caller {
+    uint64_t entry;
+    uint32_t epoch;
+    uint32_t count;
+    uint32_t frames[CALLER_FRAMES];
 };
 
 struct remembered_entry {
     uint64_t entry;
-    uint32_t stack; /* with that entry's frames on top */
+    uint32_t frame_count; /* from the root, with this entry's */
 };
 
 struct stack_builder {
+    struct cached_caller callers[1 << CALLER_CACHE_BITS];
+
     struct profile *profile;
     struct site_table *sites;
-    GArray *site_frames; /* by site number */
-    GArray *frames;      /* of uint32_t */
-    GArray *locations;   /* of struct js_location; scratch space */
+    struct site_frames *site_frames;
+    struct stack_queue *queue;
+    GArray *added; /* room for the new frames of one stack */
+    uint32_t added_count;
     unsigned sightings;
 };
 
@@ -32,17 +37,17 @@ struct stack_builder *stack_builder_new(struct profile *profile, struct site_tab
 
     builder->profile = profile;
     builder->sites = sites;
-    builder->site_frames = g_array_new(FALSE, TRUE, sizeof(struct site_frames));
-    builder->frames = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    builder->locations = g_array_new(FALSE, FALSE, sizeof(struct js_location));
+    builder->site_frames = site_frames_new(profile);
+    builder->queue = stack_queue_new(&profile->stacks);
+    builder->added = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     return builder;
 }
 
 void stack_builder_free(struct stack_builder *builder)
 {
-    g_array_unref(builder->locations);
-    g_array_unref(builder->frames);
-    g_array_unref(builder->site_frames);
+    g_array_unref(builder->added);
+    stack_queue_free(builder->queue);
+    site_frames_free(builder->site_frames);
     g_free(builder);
 }
 
@@ -53,92 +58,37 @@ void stack_memory_clear(struct stack_memory *memory)
     *memory = (struct stack_memory){0};
 }
 
-static void add_native_frame(struct stack_builder *builder, struct code *code)
+/* Where the next frames go, with room for `count` of them. */
+static uint32_t *make_room(struct stack_builder *builder, uint32_t count)
 {
-    const struct code_info *info = code_info(code);
-    struct function function = {
-        .kind = FUNCTION_NATIVE,
-        .name = info->name ? info->name : string_intern("(no symbol)"),
-        .url = string_intern(code->module ? module_name(code->module) : ""),
-        .tier = info->tier,
-        .role = info->role,
-        .activity = info->activity,
-        .trait = info->trait,
-        .is_engine = info->is_engine,
-    };
-    uint32_t frame = profile_intern_plain_frame(builder->profile, &function);
-
-    g_array_append_val(builder->frames, frame);
+    if (builder->added_count + count > builder->added->len)
+        g_array_set_size(builder->added, 2 * (builder->added_count + count));
+    return &g_array_index(builder->added, uint32_t, builder->added_count);
 }
 
-static void add_js_frames(struct stack_builder *builder, const struct site *site)
+static void add_label(struct stack_builder *builder, enum label label)
 {
-    const struct code_info *info = code_info(site->code);
-
-    g_array_set_size(builder->locations, 0);
-    info->engine->locate(site->code, site->offset, builder->locations);
-    profile_intern_locations(builder->profile, builder->locations, info->tier, builder->frames);
+    *make_room(builder, 1) = label;
+    builder->added_count++;
 }
 
-static struct site_frames *frames_of(struct stack_builder *builder, const struct site *site)
+static struct frame_list add_site(struct stack_builder *builder, struct site *site,
+                                  bool is_innermost)
 {
-    if (site->number >= builder->site_frames->len)
-        g_array_set_size(builder->site_frames, site->number + 1);
+    struct frame_list list = site_frames_find(builder->site_frames, site, is_innermost);
 
-    struct site_frames *frames =
-        &g_array_index(builder->site_frames, struct site_frames, site->number);
-    if (frames->count)
-        return frames;
-
-    const struct code_info *info = code_info(site->code);
-
-    frames->first = builder->frames->len;
-    if (info->has_function)
-        add_js_frames(builder, site);
-    else
-        add_native_frame(builder, site->code);
-
-    frames->count = builder->frames->len - frames->first;
-    if (info->engine && (info->role != ROLE_NATIVE || info->calls_javascript))
-        frames->sightings = SIGHTED_ENGINE | (info->has_function ? SIGHTED_FUNCTION : 0);
-    frames->is_trampoline = info->role == ROLE_TRAMPOLINE;
-    return frames;
+    memcpy(make_room(builder, list.count), list.frames, list.count * sizeof *list.frames);
+    builder->added_count += list.count;
+    builder->sightings |= list.sightings;
+    return list;
 }
 
-static uint32_t push(struct stack_builder *builder, uint32_t stack, uint32_t frame)
+static uint32_t queue_added_frames(struct stack_builder *builder, uint32_t base, uint32_t dropped)
 {
-    return trie_child(&builder->profile->stacks, stack, frame);
-}
+    uint32_t count = builder->added_count;
 
-/* A trampoline is its function's entry while it runs. As a caller, it stands for any bytecode. */
-static uint32_t interpreted_caller(struct stack_builder *builder, struct site_frames *frames)
-{
-    if (frames->as_caller)
-        return frames->as_caller;
-
-    struct frame frame =
-        *profile_frame(builder->profile, g_array_index(builder->frames, uint32_t, frames->first));
-    bool has_function = profile_function(builder->profile, frame.function)->kind == FUNCTION_JS;
-
-    frame.position = (struct source_position){0};
-    frame.opcode = string_intern(REMARK_UNKNOWN);
-    frames->as_caller =
-        has_function ? profile_intern_frame(builder->profile, &frame) : LABEL_INTERPRETED;
-    return frames->as_caller;
-}
-
-static uint32_t push_site(struct stack_builder *builder, uint32_t stack, const struct site *site,
-                          bool is_innermost)
-{
-    struct site_frames *frames = frames_of(builder, site);
-
-    builder->sightings |= frames->sightings;
-    if (frames->is_trampoline && !is_innermost)
-        return push(builder, stack, interpreted_caller(builder, frames));
-
-    for (uint32_t i = 0; i < frames->count; i++)
-        stack = push(builder, stack, g_array_index(builder->frames, uint32_t, frames->first + i));
-    return stack;
+    builder->added_count = 0;
+    return stack_queue_add(builder->queue, base, dropped, make_room(builder, 1), count);
 }
 
 static enum label label_of(uint64_t entry)
@@ -155,14 +105,65 @@ static enum label label_of(uint64_t entry)
     }
 }
 
+static struct cached_caller *caller_slot(struct stack_builder *builder, uint64_t entry)
+{
+    return &builder->callers[hash_add(0, entry) >> (64 - CALLER_CACHE_BITS)];
+}
+
+static uint32_t caller_epoch(const struct image *image, uint64_t entry)
+{
+    return image_epoch_at(image, chain_lookup_address(entry, false));
+}
+
+static bool add_cached_caller(struct stack_builder *builder, const struct image *image,
+                              uint64_t entry)
+{
+    const struct cached_caller *cached = caller_slot(builder, entry);
+
+    if (cached->entry != entry || cached->epoch != caller_epoch(image, entry))
+        return false;
+
+    /* A copy of fixed size has no branch to mispredict. */
+    memcpy(make_room(builder, CALLER_FRAMES), cached->frames, sizeof cached->frames);
+    builder->added_count += cached->count;
+    return true;
+}
+
+/* False if no code is there, which can change without a new epoch. */
+static bool add_entry(struct stack_builder *builder, struct image *image, uint64_t entry,
+                      bool is_innermost)
+{
+    enum label label = label_of(entry);
+    struct site *site =
+        label == LABEL_UNKNOWN
+            ? site_table_find(builder->sites, image, chain_lookup_address(entry, is_innermost))
+            : NULL;
+
+    if (!site) {
+        add_label(builder, label);
+        return label != LABEL_UNKNOWN;
+    }
+
+    struct frame_list list = add_site(builder, site, is_innermost);
+
+    if (!is_innermost && list.count <= CALLER_FRAMES) {
+        struct cached_caller *cached = caller_slot(builder, entry);
+
+        *cached = (struct cached_caller){entry, caller_epoch(image, entry), list.count, {0}};
+        memcpy(cached->frames, list.frames, list.count * sizeof *list.frames);
+    }
+    return true;
+}
+
 /* How many outer entries are as before. The innermost is never one: it is looked up differently. */
 static size_t shared_depth(const struct stack_memory *memory, const struct chain *chain)
 {
     const struct remembered_entry *before = (const struct remembered_entry *)memory->entries->data;
-    size_t limit = MIN(memory->entries->len, chain->count - 1);
+    const uint64_t *outermost = chain->entries + chain->count - 1;
+    size_t limit = MIN(memory->lasting_depth, chain->count - 1);
     size_t depth = 0;
 
-    while (depth < limit && before[depth].entry == chain->entries[chain->count - 1 - depth])
+    while (depth < limit && before[depth].entry == *(outermost - depth))
         depth++;
     return depth;
 }
@@ -170,53 +171,54 @@ static size_t shared_depth(const struct stack_memory *memory, const struct chain
 uint32_t stack_builder_add_user(struct stack_builder *builder, struct image *image,
                                 const struct chain *chain, struct stack_memory *memory)
 {
-    if (!chain->count)
-        return TRIE_ROOT;
+    size_t count = chain->count;
+    uint32_t epoch = image_epoch(image);
+
+    if (!count)
+        return TICKET_OF_ROOT;
     if (!memory->entries)
         memory->entries = g_array_new(FALSE, FALSE, sizeof(struct remembered_entry));
+    if (memory->entries->len < count)
+        g_array_set_size(memory->entries, (guint)count);
 
-    size_t depth = memory->epoch == image_epoch(image) ? shared_depth(memory, chain) : 0;
-    size_t lasting_depth = chain->count - 1;
-
-    g_array_set_size(memory->entries, (guint)chain->count);
     struct remembered_entry *remembered = (struct remembered_entry *)memory->entries->data;
-    uint32_t stack = depth ? remembered[depth - 1].stack : TRIE_ROOT;
+    size_t depth = memory->epoch == epoch ? shared_depth(memory, chain) : 0;
+    uint32_t kept = depth ? remembered[depth - 1].frame_count : 0;
+    size_t lasting_depth = count - 1;
 
-    for (; depth < chain->count; depth++) {
-        uint64_t entry = chain->entries[chain->count - 1 - depth];
-        bool is_innermost = depth == chain->count - 1;
-        enum label label = label_of(entry);
-        const struct site *site = NULL;
+    for (; depth < count - 1; depth++) {
+        uint64_t entry = chain->entries[count - 1 - depth];
 
-        if (label == LABEL_UNKNOWN)
-            site =
-                site_table_find(builder->sites, image, chain_lookup_address(entry, is_innermost));
-
-        /* Code can still be announced there without a new epoch. */
-        if (label == LABEL_UNKNOWN && !site)
+        if (!add_cached_caller(builder, image, entry) && !add_entry(builder, image, entry, false))
             lasting_depth = MIN(lasting_depth, depth);
-
-        stack = site ? push_site(builder, stack, site, is_innermost) : push(builder, stack, label);
-        remembered[depth] = (struct remembered_entry){entry, stack};
+        remembered[depth] = (struct remembered_entry){entry, kept + builder->added_count};
     }
+    add_entry(builder, image, chain->entries[0], true);
 
-    g_array_set_size(memory->entries, (guint)lasting_depth);
-    memory->epoch = image_epoch(image);
-    return stack;
+    uint32_t dropped = memory->frame_count - kept;
+
+    memory->epoch = epoch;
+    memory->lasting_depth = (uint32_t)lasting_depth;
+    memory->frame_count = kept + builder->added_count;
+    memory->ticket = kept ? queue_added_frames(builder, memory->ticket, dropped)
+                          : queue_added_frames(builder, TICKET_OF_ROOT, 0);
+    return memory->ticket;
 }
 
 uint32_t stack_builder_add_kernel(struct stack_builder *builder, struct image *kernel,
-                                  struct bytes chain, uint32_t stack)
+                                  struct bytes chain, uint32_t ticket)
 {
     for (size_t i = chain.size / sizeof(uint64_t); i-- > 0;) {
         uint64_t address = chain_lookup_address(bytes_u64(chain, i), i == 0);
-        const struct site *site = site_table_find(builder->sites, kernel, address);
+        struct site *site = site_table_find(builder->sites, kernel, address);
 
-        stack = site ? push_site(builder, stack, site, i == 0)
-                     : push(builder, stack, LABEL_UNKNOWN_KERNEL);
+        if (site)
+            add_site(builder, site, i == 0);
+        else
+            add_label(builder, LABEL_UNKNOWN_KERNEL);
     }
 
-    return stack;
+    return queue_added_frames(builder, ticket, 0);
 }
 
 unsigned stack_builder_take_sightings(struct stack_builder *builder)
@@ -225,4 +227,20 @@ unsigned stack_builder_take_sightings(struct stack_builder *builder)
 
     builder->sightings = 0;
     return sightings;
+}
+
+void stack_builder_finish(struct stack_builder *builder)
+{
+    const uint32_t *stacks = stack_queue_finish(builder->queue);
+
+    for (guint i = 0; i < builder->profile->threads->len; i++) {
+        const struct thread *thread = g_ptr_array_index(builder->profile->threads, i);
+        struct sample *samples = (struct sample *)thread->samples->data;
+        struct block *blocks = (struct block *)thread->blocks->data;
+
+        for (guint j = 0; j < thread->samples->len; j++)
+            samples[j].stack = stacks[samples[j].stack];
+        for (guint j = 0; j < thread->blocks->len; j++)
+            blocks[j].stack = stacks[blocks[j].stack];
+    }
 }

@@ -1,6 +1,6 @@
 /*
- * A function's total is the amount that went by while it was on the stack. So each thread's
- * samples are visited in order, and only the frames that change between two of them are touched.
+ * A function's total is the amount that went by while it was on the stack. So the tree of stacks
+ * is walked once, with each stack's samples counted on the way.
  */
 #include "profile/summary.h"
 
@@ -9,6 +9,7 @@
 struct presence {
     uint32_t depth;      /* how many times it is on the current stack */
     struct amount since; /* the running sum when it came on */
+    struct amount total;
 };
 
 struct tally {
@@ -17,12 +18,15 @@ struct tally {
     struct function_row *functions; /* by function */
     struct presence *presences;     /* by function */
     struct amount *frames;          /* by frame */
-    uint32_t stack;                 /* the current one */
+    uint32_t *function_of_frame;    /* closer together than the frames themselves */
+
+    GArray *amounts;           /* of each stack that has samples, after a spare one */
+    uint32_t *amount_of_stack; /* an index in `amounts`, or 0 */
 };
 
 static uint32_t top_function(const struct tally *tally, uint32_t stack)
 {
-    return profile_frame(tally->profile, stack_frame(tally->profile, stack))->function;
+    return tally->function_of_frame[stack_frame(tally->profile, stack)];
 }
 
 static void enter(struct tally *tally, uint32_t function)
@@ -39,26 +43,8 @@ static void leave(struct tally *tally, uint32_t function)
     struct amount now = tally->summary->all;
 
     if (--presence->depth == 0)
-        amount_add(&tally->functions[function].total,
-                   (struct amount){now.samples - presence->since.samples,
-                                   now.weight - presence->since.weight});
-}
-
-/* A parent's number is below its child's, so the higher of the two is never the common part. */
-static void change_stack(struct tally *tally, uint32_t stack)
-{
-    uint32_t old = tally->stack;
-
-    tally->stack = stack;
-    while (old != stack) {
-        if (old > stack) {
-            leave(tally, top_function(tally, old));
-            old = stack_parent(tally->profile, old);
-        } else {
-            enter(tally, top_function(tally, stack));
-            stack = stack_parent(tally->profile, stack);
-        }
-    }
+        amount_add(&presence->total, (struct amount){now.samples - presence->since.samples,
+                                                     now.weight - presence->since.weight});
 }
 
 static void add_self(struct tally *tally, uint32_t function, enum tier tier, struct amount amount)
@@ -67,22 +53,21 @@ static void add_self(struct tally *tally, uint32_t function, enum tier tier, str
     amount_add(&tally->functions[function].tiers[tier], amount);
 }
 
-static void count_sample(struct tally *tally, const struct sample *sample)
+static void count_stack(struct tally *tally, uint32_t stack)
 {
-    struct summary *summary = tally->summary;
-    struct verdict verdict = verdict_of_stack(tally->profile, sample->stack);
-    struct amount amount = {1, sample->weight};
+    if (!tally->amount_of_stack[stack])
+        return;
 
-    change_stack(tally, sample->stack);
-    summary->first_time =
-        summary->all.samples ? MIN(summary->first_time, sample->time) : sample->time;
-    summary->last_time = MAX(summary->last_time, sample->time);
+    struct summary *summary = tally->summary;
+    struct verdict verdict = verdict_of_stack(tally->profile, stack);
+    struct amount amount =
+        g_array_index(tally->amounts, struct amount, tally->amount_of_stack[stack]);
 
     amount_add(&summary->all, amount);
     amount_add(&summary->tiers[verdict.tier], amount);
     amount_add(&summary->states[verdict.state], amount);
-    summary->unresolved += verdict.is_unresolved;
-    summary->caller_lost += verdict.is_caller_lost;
+    summary->unresolved += verdict.is_unresolved ? amount.samples : 0;
+    summary->caller_lost += verdict.is_caller_lost ? amount.samples : 0;
 
     if (verdict.charged_frame != NO_FRAME) {
         const struct frame *frame = profile_frame(tally->profile, verdict.charged_frame);
@@ -93,8 +78,56 @@ static void count_sample(struct tally *tally, const struct sample *sample)
         amount_add(&tally->frames[verdict.charged_frame], amount);
     }
 
-    if (sample->stack != verdict.charged_stack)
-        add_self(tally, top_function(tally, sample->stack), verdict.tier, amount);
+    if (stack != verdict.charged_stack)
+        add_self(tally, top_function(tally, stack), verdict.tier, amount);
+}
+
+static void count_all_stacks(struct tally *tally)
+{
+    g_autofree struct trie_links *links = trie_link(&tally->profile->stacks);
+    uint32_t stack = TRIE_ROOT;
+
+    do {
+        uint32_t next = links[stack].first_child;
+        uint32_t sibling = links[stack].next_sibling;
+
+        /* A child is usually the next node, but a sibling is far away. */
+        __builtin_prefetch(&links[sibling]);
+        __builtin_prefetch(&tally->profile->stacks.nodes[sibling]);
+        __builtin_prefetch(&tally->amount_of_stack[sibling]);
+
+        count_stack(tally, stack);
+        for (; !next && stack != TRIE_ROOT; stack = stack_parent(tally->profile, stack)) {
+            leave(tally, top_function(tally, stack));
+            next = links[stack].next_sibling;
+        }
+
+        stack = next;
+        if (stack != TRIE_ROOT)
+            enter(tally, top_function(tally, stack));
+    } while (stack != TRIE_ROOT);
+}
+
+static void group_by_stack(struct tally *tally, const struct thread *thread)
+{
+    struct summary *summary = tally->summary;
+
+    for (guint i = 0; i < thread->samples->len; i++) {
+        const struct sample *sample = thread_sample(thread, i);
+        uint32_t *index = &tally->amount_of_stack[sample->stack];
+        struct amount amount = {1, sample->weight};
+
+        summary->first_time =
+            tally->amounts->len > 1 ? MIN(summary->first_time, sample->time) : sample->time;
+        summary->last_time = MAX(summary->last_time, sample->time);
+
+        if (*index) {
+            amount_add(&g_array_index(tally->amounts, struct amount, *index), amount);
+        } else {
+            *index = tally->amounts->len;
+            g_array_append_val(tally->amounts, amount);
+        }
+    }
 }
 
 int compare_amounts(struct amount left, struct amount right, const enum summary_order *order)
@@ -128,6 +161,7 @@ static void collect_rows(const struct tally *tally, enum summary_order order)
         struct function_row *row = &tally->functions[i];
 
         row->function = profile_function(profile, i);
+        row->total = tally->presences[i].total;
         if (row->total.samples)
             g_array_append_vals(
                 row->function->kind == FUNCTION_JS ? summary->functions : summary->native, row, 1);
@@ -157,6 +191,9 @@ struct summary *summary_new(const struct profile *profile, enum summary_order or
         .functions = g_new0(struct function_row, profile->functions->len),
         .presences = g_new0(struct presence, profile->functions->len),
         .frames = g_new0(struct amount, profile->frames->len),
+        .function_of_frame = g_new(uint32_t, profile->frames->len),
+        .amounts = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(struct amount)), 1),
+        .amount_of_stack = g_new0(uint32_t, profile->stacks.count),
     };
 
     summary->functions = g_array_new(FALSE, FALSE, sizeof(struct function_row));
@@ -167,15 +204,20 @@ struct summary *summary_new(const struct profile *profile, enum summary_order or
     for (guint i = 0; i < profile->threads->len; i++) {
         struct thread *thread = g_ptr_array_index(profile->threads, i);
 
-        for (guint j = 0; j < thread->samples->len; j++)
-            count_sample(&tally, thread_sample(thread, j));
+        group_by_stack(&tally, thread);
         g_ptr_array_add(summary->threads, thread);
     }
 
-    change_stack(&tally, TRIE_ROOT);
-    summary->truncated = tally.functions[LABEL_TRUNCATED].total.samples;
+    for (uint32_t i = 0; i < profile->frames->len; i++)
+        tally.function_of_frame[i] = profile_frame(profile, i)->function;
+
+    count_all_stacks(&tally);
+    summary->truncated = tally.presences[LABEL_TRUNCATED].total.samples;
     collect_rows(&tally, order);
 
+    g_free(tally.amount_of_stack);
+    g_array_unref(tally.amounts);
+    g_free(tally.function_of_frame);
     g_free(tally.frames);
     g_free(tally.presences);
     g_free(tally.functions);

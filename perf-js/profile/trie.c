@@ -1,29 +1,36 @@
 /*
  * Most nodes are made right after their parent, as the rest of a new stack. Those are found by
- * their place alone, and only the others take room in the hash table.
+ * their place alone, and only the others, the branches, take room in the index.
+ *
+ * The index is no GHashTable, whose three arrays cost three cache misses a lookup. It holds only
+ * node numbers, and the node that confirms a match is the one that the caller needs next.
  */
 #include "profile/trie.h"
 
 #include "base/hash.h"
 
 #define FIRST_CAPACITY 1024
+#define FIRST_INDEX_BITS 10
 
 void trie_init(struct trie *trie)
 {
-    trie->nodes = g_new(struct trie_node, FIRST_CAPACITY);
+    *trie = (struct trie){
+        .nodes = g_new(struct trie_node, FIRST_CAPACITY),
+        .count = 1,
+        .capacity = FIRST_CAPACITY,
+        .index = g_new0(uint32_t, 1U << FIRST_INDEX_BITS),
+        .index_bits = FIRST_INDEX_BITS,
+    };
     trie->nodes[TRIE_ROOT] = (struct trie_node){0};
-    trie->count = 1;
-    trie->capacity = FIRST_CAPACITY;
-    trie->branches = number_table_new(NULL);
 }
 
 void trie_clear(struct trie *trie)
 {
     g_free(trie->nodes);
-    g_hash_table_unref(trie->branches);
+    g_free(trie->index);
 }
 
-static uint32_t add_node(struct trie *trie, uint32_t parent, uint32_t item)
+static uint32_t add_node(struct trie *trie, struct trie_node node)
 {
     if (trie->count == trie->capacity) {
         if (!g_uint_checked_mul(&trie->capacity, trie->capacity, 2))
@@ -31,25 +38,67 @@ static uint32_t add_node(struct trie *trie, uint32_t parent, uint32_t item)
         trie->nodes = g_renew(struct trie_node, trie->nodes, trie->capacity);
     }
 
-    trie->nodes[trie->count] = (struct trie_node){parent, item};
+    trie->nodes[trie->count] = node;
     return trie->count++;
+}
+
+static bool is_node(const struct trie *trie, uint32_t number, struct trie_node node)
+{
+    return trie->nodes[number].parent == node.parent && trie->nodes[number].item == node.item;
+}
+
+static size_t first_slot(const struct trie *trie, struct trie_node node)
+{
+    return hash_add(0, (uint64_t)node.parent << 32 | node.item) >> (64 - trie->index_bits);
+}
+
+static size_t next_slot(const struct trie *trie, size_t slot)
+{
+    return (slot + 1) & (((size_t)1 << trie->index_bits) - 1);
+}
+
+static void grow_index(struct trie *trie)
+{
+    g_free(trie->index);
+    trie->index_bits += 2;
+    trie->index = g_new0(uint32_t, (size_t)1 << trie->index_bits);
+
+    for (uint32_t number = TRIE_ROOT + 1; number < trie->count; number++) {
+        if (trie->nodes[number].parent == number - 1)
+            continue;
+
+        size_t slot = first_slot(trie, trie->nodes[number]);
+        while (trie->index[slot])
+            slot = next_slot(trie, slot);
+        trie->index[slot] = number;
+    }
+}
+
+static uint32_t find_branch(struct trie *trie, struct trie_node node)
+{
+    size_t slot = first_slot(trie, node);
+
+    for (; trie->index[slot]; slot = next_slot(trie, slot)) {
+        if (is_node(trie, trie->index[slot], node))
+            return trie->index[slot];
+    }
+
+    uint32_t number = trie->index[slot] = add_node(trie, node);
+
+    /* Each collision costs a cache miss, so the index is kept sparse. */
+    if (++trie->branch_count > ((size_t)1 << trie->index_bits) / 3)
+        grow_index(trie);
+    return number;
 }
 
 uint32_t trie_child(struct trie *trie, uint32_t parent, uint32_t item)
 {
+    struct trie_node node = {parent, item};
     uint32_t next = parent + 1;
 
     if (next == trie->count)
-        return add_node(trie, parent, item);
-    if (trie->nodes[next].parent == parent && trie->nodes[next].item == item)
-        return next;
-
-    uint32_t child = GPOINTER_TO_UINT(g_hash_table_lookup(trie->branches, pair_key(parent, item)));
-    if (!child) {
-        child = add_node(trie, parent, item);
-        g_hash_table_insert(trie->branches, pair_key(parent, item), number_key(child));
-    }
-    return child;
+        return add_node(trie, node);
+    return is_node(trie, next, node) ? next : find_branch(trie, node);
 }
 
 struct trie_links *trie_link(const struct trie *trie)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define TRIE_ROOT 0U /* the empty path */
@@ -15,7 +16,10 @@ struct trie {
     struct trie_node *nodes;
     uint32_t count;
     uint32_t capacity;
-    GHashTable *branches;
+
+    uint32_t *index; /* a hash set of the nodes that do not follow their parent */
+    unsigned index_bits;
+    uint32_t branch_count;
 };
 
 void trie_init(struct trie *trie);

@@ -1,5 +1,6 @@
 #include "record/read_ahead.h"
 
+#include "perfdata/event_copy.h"
 #include "record/priority.h"
 
 #include <poll.h>
@@ -10,12 +11,6 @@
 #define QUEUE_LIMIT_BYTES ((size_t)128 << 20)
 #define SOURCE_WAIT_MS 40
 
-struct queued_event {
-    size_t size;
-    struct event event;
-    uint8_t content[]; /* what the event points to */
-};
-
 struct read_ahead {
     struct sampler base;
     struct sampler *source;
@@ -23,45 +18,10 @@ struct read_ahead {
     GThread *thread;
     atomic_bool is_closing;
 
-    GAsyncQueue *queue; /* of struct queued_event */
+    GAsyncQueue *queue; /* of struct event_copy */
     atomic_size_t queued_bytes;
-    struct queued_event *given;
+    struct event_copy *given;
 };
-
-static const char **text_of(struct event *event)
-{
-    if (event->type == EVENT_MAPPING)
-        return &event->mapping.path;
-    return event->type == EVENT_NAME ? &event->name.text : NULL;
-}
-
-static struct queued_event *copy_event(struct event event)
-{
-    struct sample_event *sample = &event.sample;
-    struct bytes *parts[] = {&sample->kernel_chain, &sample->user_chain, &sample->registers,
-                             &sample->stack, &sample->raw};
-    size_t part_count = event.type == EVENT_SAMPLE ? G_N_ELEMENTS(parts) : 0;
-    const char **text = text_of(&event);
-    size_t size = text ? strlen(*text) + 1 : 0;
-
-    for (size_t i = 0; i < part_count; i++)
-        size += parts[i]->size;
-
-    struct queued_event *copy = g_malloc(sizeof *copy + size);
-    uint8_t *next = copy->content;
-
-    if (text)
-        *text = memcpy(next, *text, size);
-    for (size_t i = 0; i < part_count; i++) {
-        if (parts[i]->size)
-            parts[i]->data = memcpy(next, parts[i]->data, parts[i]->size);
-        next += parts[i]->size;
-    }
-
-    copy->size = sizeof *copy + size;
-    copy->event = event;
-    return copy;
-}
 
 static void fill_queue(struct read_ahead *reader)
 {
@@ -70,8 +30,9 @@ static void fill_queue(struct read_ahead *reader)
     g_mutex_lock(&reader->source_lock);
     while (reader->queued_bytes < QUEUE_LIMIT_BYTES &&
            reader->source->next(reader->source, &event)) {
-        struct queued_event *copy = copy_event(event);
+        struct event_copy *copy = g_malloc(event_copy_size(&event));
 
+        event_copy_fill(copy, &event);
         reader->queued_bytes += copy->size;
         g_async_queue_push(reader->queue, copy);
     }

@@ -8,7 +8,7 @@
 #include "record/sampler.h"
 #include "symbols/elf_file.h"
 #include "symbols/kallsyms.h"
-#include "unwind/unwinder.h"
+#include "unwind/unwind.h"
 
 #define KERNEL_ANCHOR "_text"
 #define VDSO_PATH "[vdso]"
@@ -17,7 +17,6 @@ struct recorder {
     struct writer *writer;
     struct machine *machine;
     struct site_table *sites;
-    struct unwinder *unwinder;
     struct chain chain;
     GHashTable *kernel_addresses; /* a set */
     GHashTable *files;            /* path to struct mapped_binary */
@@ -36,7 +35,6 @@ struct recorder *recorder_new(struct writer *writer, const struct log_search *se
     recorder->writer = writer;
     recorder->machine = machine_new(search, warnings);
     recorder->sites = site_table_new();
-    recorder->unwinder = unwinder_new(recorder->sites);
     recorder->kernel_addresses = number_table_new(NULL);
     recorder->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return recorder;
@@ -47,7 +45,6 @@ void recorder_free(struct recorder *recorder)
     g_hash_table_unref(recorder->files);
     g_hash_table_unref(recorder->kernel_addresses);
     g_free(recorder->chain.entries);
-    unwinder_free(recorder->unwinder);
     site_table_free(recorder->sites);
     machine_free(recorder->machine);
     g_free(recorder);
@@ -128,11 +125,13 @@ static void look_up_chain(struct recorder *recorder, struct image *image)
                         chain_lookup_address(recorder->chain.entries[i], i == 0));
 }
 
-/* The kernel takes so long to list its symbols that these wait until the end. */
+/* The kernel takes so long to list its symbols that these wait, while another thread reads. */
 static void note_kernel_addresses(struct recorder *recorder, const struct sample_event *sample)
 {
-    if (sample->in_kernel)
+    if (sample->in_kernel) {
+        machine_prefetch_kernel(recorder->machine);
         g_hash_table_add(recorder->kernel_addresses, number_key(sample->ip));
+    }
 
     for (size_t i = 0; i < sample->kernel_chain.size / sizeof(uint64_t); i++) {
         uint64_t address = chain_lookup_address(bytes_u64(sample->kernel_chain, i), i == 0);
@@ -157,7 +156,7 @@ static void unwind(struct recorder *recorder, struct event *event)
     struct chain *chain = &recorder->chain;
     uint64_t start = clock_now();
 
-    unwinder_unwind(recorder->unwinder, image, sample, chain);
+    unwind_sample(recorder->sites, image, sample, chain);
     sample->weight = clock_now() - start;
 
     sample->kernel_chain.size =

@@ -1,6 +1,6 @@
 /* Frame rules from the call-frame information of native code. */
 #include "base/x86_64.h"
-#include "unwind/frame_rule.h"
+#include "unwind/frame_rules.h"
 
 #include <dwarf.h>
 #include <glib.h>

@@ -11,15 +11,15 @@ static size_t entry_count(struct bytes recorded)
     return recorded.size / sizeof(uint64_t);
 }
 
-static bool has_frame(const struct walk *walk, const struct step *step)
+static bool has_frame(const struct step *step)
 {
-    return step_rule(walk, step).kind == FRAME_BUILT;
+    return step_rule(step).kind == FRAME_BUILT;
 }
 
 /* A handler without a frame hides the interpreted frame, which its registers can stand in for. */
 static void add_hidden_interpreted_frame(struct walk *walk, const struct step *handler)
 {
-    bool is_frameless = step_rule(walk, handler).kind != FRAME_UNKNOWN;
+    bool is_frameless = step_rule(handler).kind != FRAME_UNKNOWN;
     uint64_t bytecode =
         is_frameless ? walk_find_bytecode(walk, handler, NULL, 0) : BYTECODE_ADDRESS_UNKNOWN;
 
@@ -30,7 +30,7 @@ static void add_innermost_trampoline(struct walk *walk, const struct step *tramp
 {
     chain_add(walk->chain, trampoline->address);
 
-    if (!has_frame(walk, trampoline))
+    if (!has_frame(trampoline))
         chain_add(walk->chain, CHAIN_CALLER_LOST);
     else if (!trampoline->info->has_function)
         chain_add(walk->chain, CHAIN_INTERPRETED);
@@ -53,7 +53,7 @@ static size_t repair_top(struct walk *walk, struct bytes recorded)
             outer = walk_step(walk, bytes_u64(recorded, next), false);
         chain_add(walk->chain, step.address);
 
-        if (may_hide_function(&step, &outer) && !has_frame(walk, &step)) {
+        if (may_hide_function(&step, &outer) && !has_frame(&step)) {
             if (step_has_role(&step, ROLE_HANDLER))
                 add_hidden_interpreted_frame(walk, &step);
             else

@@ -8,6 +8,7 @@
 #include "unwind/stack_walk.h"
 
 #include "base/x86_64.h"
+#include "unwind/frame_rules.h"
 
 /* Engines start each piece of code at a multiple of this. */
 #define CODE_ALIGNMENT 16
@@ -101,7 +102,7 @@ static bool is_return_address(const struct step *step)
         return false;
 
     struct bytes instructions = step->site->code->instructions;
-    return !instructions.size || step->info->role == ROLE_TRAMPOLINE ||
+    return !instructions.size || step_has_role(step, ROLE_TRAMPOLINE) ||
            step->info->is_continuation ||
            code_follows_call(instructions, (size_t)step->site->offset + 1);
 }
@@ -116,7 +117,7 @@ enum outcome {
 static enum outcome leave_by_rule(const struct walk *walk, const struct cursor *frame,
                                   struct cursor *caller)
 {
-    struct frame_rule rule = step_rule(walk, &frame->step);
+    struct frame_rule rule = step_rule(&frame->step);
     bool is_native = step_has_role(&frame->step, ROLE_NATIVE);
 
     switch (rule.kind) {
@@ -189,7 +190,7 @@ static void add_innermost_trampoline(struct walk *walk, const struct cursor *fra
     add_address(walk, &frame->step);
 
     /* Until the frame is whole, this is the cost of the call, like the builtins before it. */
-    if (frame->step.info->has_function || step_rule(walk, &frame->step).kind != FRAME_BUILT)
+    if (frame->step.info->has_function || step_rule(&frame->step).kind != FRAME_BUILT)
         return;
 
     uint64_t bytecode = walk_find_bytecode(walk, NULL, &frame->step, frame->fp);

@@ -3,11 +3,10 @@
 
 #include "engines/engine.h"
 #include "unwind/chain.h"
-#include "unwind/rule_cache.h"
+#include "unwind/site_rule.h"
 
 struct walk {
     struct site_table *sites;
-    struct rule_cache *rules;
     struct image *image;
     struct thread_state state;
     struct chain *chain; /* the result */
@@ -17,28 +16,32 @@ struct walk {
 struct step {
     uint64_t address;
     bool is_innermost;            /* the address is not a return address */
-    const struct site *site;      /* NULL if no code is known there */
+    struct site *site;            /* NULL if no code is known there */
     const struct code_info *info; /* likewise */
 };
 
 static inline struct step walk_step(const struct walk *walk, uint64_t address, bool is_innermost)
 {
-    const struct site *site =
+    struct site *site =
         site_table_find(walk->sites, walk->image, chain_lookup_address(address, is_innermost));
 
-    return (struct step){address, is_innermost, site, site ? code_info(site->code) : NULL};
+    if (site && !site->info) {
+        site->info = code_info(site->code);
+        site->role = site->info->role;
+    }
+    return (struct step){address, is_innermost, site, site ? site->info : NULL};
 }
 
 static inline bool step_has_role(const struct step *step, enum code_role role)
 {
-    return step->info && step->info->role == role;
+    return step->site && step->site->role == role;
 }
 
-static inline struct frame_rule step_rule(const struct walk *walk, const struct step *step)
+static inline struct frame_rule step_rule(const struct step *step)
 {
     if (!step->site)
         return (struct frame_rule){.kind = FRAME_UNKNOWN};
-    return rule_cache_find(walk->rules, step->site, !step->is_innermost);
+    return site_rule(step->site, !step->is_innermost);
 }
 
 /* Whether a frame that is missing between two steps can be JavaScript. */
@@ -47,10 +50,10 @@ static inline bool may_hide_function(const struct step *inner, const struct step
     if (!inner->info)
         return false;
     if (!outer->info)
-        return inner->info->role != ROLE_NATIVE;
+        return !step_has_role(inner, ROLE_NATIVE);
 
     /* Native code enters JavaScript through a stub that has a frame, and so is never hidden. */
-    return outer->info->role != ROLE_NATIVE && outer->info->role != ROLE_NATIVE_CALL;
+    return !step_has_role(outer, ROLE_NATIVE) && !step_has_role(outer, ROLE_NATIVE_CALL);
 }
 
 /*

@@ -9,7 +9,7 @@
  */
 #include "base/text.h"
 #include "base/x86_64.h"
-#include "unwind/frame_rule.h"
+#include "unwind/frame_rules.h"
 #include "unwind/x86_64_emulator.h"
 
 #include <glib.h>

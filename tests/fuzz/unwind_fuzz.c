@@ -7,8 +7,8 @@
 
 #include "base/x86_64.h"
 #include "code/jitdump.h"
-#include "unwind/frame_rule.h"
-#include "unwind/unwinder.h"
+#include "unwind/frame_rules.h"
+#include "unwind/unwind.h"
 
 #define STACK_WORDS 32
 #define CHAIN_LENGTH 6
@@ -143,17 +143,15 @@ static void walk_scene(const struct scene *scene, struct bytes instructions)
     };
     struct image *image = place_instructions(instructions);
     struct site_table *sites = site_table_new();
-    struct unwinder *unwinder = unwinder_new(sites);
     struct chain chain = {0};
 
-    unwinder_unwind(unwinder, image, &sample, &chain);
+    unwind_sample(sites, image, &sample, &chain);
     g_assert_true(chain.count > 0);
 
     sample.stack = (struct bytes){0};
-    unwinder_unwind(unwinder, image, &sample, &chain);
+    unwind_sample(sites, image, &sample, &chain);
 
     g_free(chain.entries);
-    unwinder_free(unwinder);
     site_table_free(sites);
     image_free(image);
 }

@@ -1,7 +1,7 @@
 /* Frame rules from the call-frame information that the assembler writes for this program. */
 #include "base/x86_64.h"
 #include "symbols/module.h"
-#include "unwind/frame_rule.h"
+#include "unwind/frame_rules.h"
 
 #include <link.h>
 #include <setjmp.h>

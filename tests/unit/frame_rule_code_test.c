@@ -1,6 +1,6 @@
 /* Frame rules for the shapes of code that engines generate, written here for the assembler. */
 #include "base/x86_64.h"
-#include "unwind/frame_rule.h"
+#include "unwind/frame_rules.h"
 
 #include <glib.h>
 #include <setjmp.h>

@@ -64,10 +64,14 @@ static void reused_address_changes_its_name_on_time(void **state G_GNUC_UNUSED)
     assert_string_equal(name_at(image, START + 9 * MS, 0x1090), "");
     assert_string_equal(name_at(image, START + 19 * MS, 0x1090), "old");
     uint32_t epoch = image_epoch(image);
+    uint32_t epoch_here = image_epoch_at(image, 0x1000);
+    uint32_t epoch_elsewhere = image_epoch_at(image, 0x21000);
 
     assert_string_equal(name_at(image, START + 20 * MS, 0x1090), "new");
     assert_string_equal(name_at(image, START + 20 * MS, 0x1000), "");
     assert_int_not_equal(image_epoch(image), epoch);
+    assert_int_not_equal(image_epoch_at(image, 0x1000), epoch_here);
+    assert_int_equal(image_epoch_at(image, 0x21000), epoch_elsewhere);
     image_free(image);
 }
 

@@ -15,21 +15,24 @@ struct cell {
     bool used;
 };
 
-static bool clear_cells(struct cell *cells, enum overlap_policy policy, uint64_t start,
-                        uint64_t end)
+static void clear_cells(struct cell *cells, enum overlap_policy policy, uint64_t start,
+                        uint64_t end, struct span reported)
 {
     bool took_used = false;
 
     for (uint64_t address = start; address < end; address++) {
         uint64_t owner = cells[address].owner;
 
-        took_used |= cells[address].used;
         for (size_t i = 0; i < SPACE; i++) {
-            if (policy == OVERLAP_EVICTS ? cells[i].owner == owner : i == address)
-                cells[i] = (struct cell){0};
+            if (policy == OVERLAP_EVICTS ? cells[i].owner != owner : i != address)
+                continue;
+
+            assert_true(!cells[i].used || (reported.start <= i && i < reported.end));
+            took_used |= cells[i].used;
+            cells[i] = (struct cell){0};
         }
     }
-    return took_used;
+    assert_int_equal(reported.end != 0, took_used);
 }
 
 static void mark_used(struct range_map *map, struct cell *cells, uint64_t address)
@@ -64,16 +67,15 @@ static void check_policy(enum overlap_policy policy)
         uint64_t start = g_rand_int_range(random, 0, SPACE);
         uint64_t size = g_rand_int_range(random, 0, 16);
         uint64_t end = MIN(start + size, SPACE);
-        bool took_used = clear_cells(cells, policy, start, end);
 
         if (g_rand_int_range(random, 0, 4)) {
             struct range range = {start, end, start, number_key(step)};
 
-            assert_int_equal(range_map_insert(map, range), took_used);
+            clear_cells(cells, policy, start, end, range_map_insert(map, range));
             for (uint64_t i = start; i < end; i++)
                 cells[i] = (struct cell){step, start, false};
         } else {
-            assert_int_equal(range_map_clear(map, start, end), took_used);
+            clear_cells(cells, policy, start, end, range_map_clear(map, start, end));
         }
 
         mark_used(map, cells, g_rand_int_range(random, 0, SPACE));

@@ -1,32 +1,10 @@
-#include "unwind/rule_cache.h"
+#include "unwind/site_rule.h"
 
 #include "engines/engine.h"
+#include "unwind/frame_rules.h"
 
 /* How far to read, in each direction, in a function whose bounds are not known. */
 #define FRAGMENT_REACH UINT64_C(4096)
-
-struct cached_rule {
-    struct frame_rule rule;
-    bool is_known;
-};
-
-struct rule_cache {
-    GArray *rules; /* of struct cached_rule, two for each site */
-};
-
-struct rule_cache *rule_cache_new(void)
-{
-    struct rule_cache *cache = g_new(struct rule_cache, 1);
-
-    cache->rules = g_array_new(FALSE, TRUE, sizeof(struct cached_rule));
-    return cache;
-}
-
-void rule_cache_free(struct rule_cache *cache)
-{
-    g_array_unref(cache->rules);
-    g_free(cache);
-}
 
 static struct frame_rule rule_of_kind(enum frame_rule_kind kind)
 {
@@ -91,15 +69,11 @@ static struct frame_rule find_rule(const struct site *site, bool is_caller)
     return info->borrows_frame && rule.kind == FRAME_BUILT ? rule_of_kind(FRAME_UNKNOWN) : rule;
 }
 
-struct frame_rule rule_cache_find(struct rule_cache *cache, const struct site *site, bool is_caller)
+struct frame_rule site_rule(struct site *site, bool is_caller)
 {
-    guint index = 2 * site->number + (is_caller ? 1 : 0);
-
-    if (index >= cache->rules->len)
-        g_array_set_size(cache->rules, index + 1);
-
-    struct cached_rule *cached = &g_array_index(cache->rules, struct cached_rule, index);
-    if (!cached->is_known)
-        *cached = (struct cached_rule){find_rule(site, is_caller), true};
-    return cached->rule;
+    if (!site->has_rule[is_caller]) {
+        site->rules[is_caller] = find_rule(site, is_caller);
+        site->has_rule[is_caller] = true;
+    }
+    return site->rules[is_caller];
 }

@@ -1,0 +1,116 @@
+#include "perfdata/prefetch.h"
+
+#include "base/x86_64.h"
+#include "perfdata/event_copy.h"
+
+/* Small enough to pass from one core to the other through the cache. */
+#define BATCH_SIZE (128 << 10)
+#define BATCH_COUNT 64
+
+/* For fewer, the copies cost more than the thread saves. */
+#define EVENTS_WITHOUT_THREAD 8192
+
+/* A sample that is joined with its deferred chain is made of two records. */
+#define LARGEST_COPY (sizeof(struct event_copy) + 2 * (size_t)UINT16_MAX)
+
+struct batch {
+    bool is_last;
+    bool has_percent;
+    unsigned percent;
+    size_t size;
+    uint8_t copies[BATCH_SIZE + LARGEST_COPY];
+};
+
+struct prefetch {
+    struct perfdata *data;
+    GAsyncQueue *empty;
+    GAsyncQueue *full;
+    GError *failure;
+};
+
+static gpointer fill_batches(gpointer data)
+{
+    struct prefetch *prefetch = data;
+    struct event event;
+
+    for (bool has_more = true; has_more;) {
+        struct batch *batch = g_async_queue_pop(prefetch->empty);
+
+        for (batch->size = 0;
+             batch->size < BATCH_SIZE &&
+             (has_more = perfdata_next(prefetch->data, &event, &prefetch->failure));) {
+            struct event_copy *copy = (struct event_copy *)(batch->copies + batch->size);
+
+            event_copy_fill(copy, &event);
+            batch->size += copy->size;
+        }
+
+        batch->is_last = !has_more;
+        batch->has_percent = perfdata_percent_read(prefetch->data, &batch->percent);
+        g_async_queue_push(prefetch->full, batch);
+    }
+    return NULL;
+}
+
+static void pass_events(const struct batch *batch, void (*take)(void *, const struct event *),
+                        void *context)
+{
+    for (size_t offset = 0; offset < batch->size;) {
+        const struct event_copy *copy = (const struct event_copy *)(batch->copies + offset);
+
+        take(context, &copy->event);
+        offset += copy->size;
+    }
+}
+
+static void visit_batch(const struct batch *batch, const struct event_visitor *visitor)
+{
+    for (size_t offset = 0; offset < batch->size; offset += CACHE_LINE_SIZE)
+        __builtin_prefetch(batch->copies + offset);
+
+    pass_events(batch, visitor->foresee, visitor->context);
+    pass_events(batch, visitor->visit, visitor->context);
+
+    if (batch->has_percent)
+        visitor->show_progress(visitor->context, batch->percent);
+}
+
+static GError *visit_with_thread(struct perfdata *data, const struct event_visitor *visitor)
+{
+    g_autoptr(GAsyncQueue) empty = g_async_queue_new_full(g_free);
+    g_autoptr(GAsyncQueue) full = g_async_queue_new();
+    struct prefetch prefetch = {data, empty, full, NULL};
+
+    for (size_t i = 0; i < BATCH_COUNT; i++)
+        g_async_queue_push(empty, g_new(struct batch, 1));
+
+    GThread *reader = g_thread_new("reader", fill_batches, &prefetch);
+
+    for (bool is_last = false; !is_last;) {
+        struct batch *batch = g_async_queue_pop(full);
+
+        visit_batch(batch, visitor);
+        is_last = batch->is_last;
+        g_async_queue_push(empty, batch);
+    }
+
+    g_thread_join(reader);
+    return prefetch.failure;
+}
+
+bool prefetch_visit_events(struct perfdata *data, const struct event_visitor *visitor,
+                           GError **error)
+{
+    GError *failure = NULL;
+    struct event event;
+    size_t count = 0;
+
+    for (; count < EVENTS_WITHOUT_THREAD && perfdata_next(data, &event, &failure); count++)
+        visitor->visit(visitor->context, &event);
+    if (count == EVENTS_WITHOUT_THREAD)
+        failure = visit_with_thread(data, visitor);
+
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
+}
