@@ -2,12 +2,11 @@
 
 #include <glib.h>
 
-static void write_quoted(FILE *out, const char *text)
+static void write_escaped(FILE *out, const char *text)
 {
     g_autofree char *repaired =
         g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
 
-    putc_unlocked('"', out);
     for (const char *next = repaired ? repaired : text; *next; next++) {
         unsigned char byte = (unsigned char)*next;
 
@@ -22,6 +21,16 @@ static void write_quoted(FILE *out, const char *text)
             putc_unlocked(byte, out);
         }
     }
+}
+
+/* Keys and most names are plain ASCII to their end. */
+static void write_quoted(FILE *out, const char *text)
+{
+    putc_unlocked('"', out);
+    for (; g_ascii_isprint(*text) && *text != '"' && *text != '\\' && *text != '<'; text++)
+        putc_unlocked(*text, out);
+    if (*text)
+        write_escaped(out, text);
     putc_unlocked('"', out);
 }
 
@@ -98,9 +107,8 @@ void json_string(struct json *json, const char *key, const char *value)
 /* Profiles hold millions of integers, and printf would take most of the time. */
 void json_integer(struct json *json, const char *key, int64_t value)
 {
-    char digits[sizeof "-9223372036854775808"];
-    char *end = digits + sizeof digits;
-    char *first = end;
+    char digits[sizeof "-9223372036854775808"] = "";
+    char *first = digits + sizeof digits - 1;
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
 
     do {
@@ -111,7 +119,8 @@ void json_integer(struct json *json, const char *key, int64_t value)
         *--first = '-';
 
     start_value(json, key);
-    fwrite_unlocked(first, 1, (size_t)(end - first), json->out);
+    while (*first)
+        putc_unlocked(*first++, json->out);
 }
 
 void json_number(struct json *json, const char *key, double value)
@@ -144,4 +153,18 @@ void json_integer_if(struct json *json, const char *key, int64_t value, bool kno
         json_integer(json, key, value);
     else
         json_null(json, key);
+}
+
+char *json_to_text(json_value_writer *write, const void *context, uint32_t item)
+{
+    char *text = NULL;
+    size_t size = 0;
+    struct json json = {.out = open_memstream(&text, &size)};
+
+    if (!json.out)
+        g_error("out of memory");
+
+    write(&json, context, item);
+    fclose(json.out);
+    return g_strchomp(text);
 }

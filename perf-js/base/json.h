@@ -29,3 +29,8 @@ void json_verbatim(struct json *json, const char *key, const char *text);
 
 /* Writes `value` if it is known, and null if not. */
 void json_integer_if(struct json *json, const char *key, int64_t value, bool known);
+
+typedef void json_value_writer(struct json *json, const void *context, uint32_t item);
+
+/* The text of a value that will be written many times. Use g_free. */
+char *json_to_text(json_value_writer *write, const void *context, uint32_t item);

@@ -42,9 +42,10 @@ struct writer {
     bool native;
     uint64_t interval_ns;
     uint64_t idle_interval_ns;
-    GArray *ticks;          /* of struct ticks */
-    GHashTable *lines;      /* node to GArray of struct line_ticks */
-    GHashTable *script_ids; /* url to its number */
+    GArray *ticks;           /* of struct ticks */
+    GHashTable *lines;       /* node to GArray of struct line_ticks */
+    GHashTable *script_ids;  /* url to its number */
+    GHashTable *call_frames; /* item to its JSON */
     struct json json;
 };
 
@@ -145,7 +146,8 @@ static void collect_ticks(struct writer *writer, const struct thread *thread)
     add_tick(writer, now, special_node(writer, ITEM_IDLE));
 }
 
-static void write_script(struct writer *writer, const struct function *function)
+static void write_script(struct json *json, const struct writer *writer,
+                         const struct function *function)
 {
     const char *url = function->kind == FUNCTION_JS ? function->url : "";
     gpointer key = *url ? (gpointer)url : number_key(function->script_key);
@@ -159,29 +161,40 @@ static void write_script(struct writer *writer, const struct function *function)
     g_autofree char *id_text = g_strdup_printf("%u", function->kind == FUNCTION_JS ? id : 0);
     g_autofree char *file_url = url[0] == '/' ? g_filename_to_uri(url, NULL, NULL) : NULL;
 
-    json_string(&writer->json, "scriptId", id_text);
-    json_string(&writer->json, "url", file_url ? file_url : url);
+    json_string(json, "scriptId", id_text);
+    json_string(json, "url", file_url ? file_url : url);
 }
 
-static void write_call_frame(struct writer *writer, uint32_t item)
+static void write_call_frame(struct json *json, const void *context, uint32_t item)
 {
     static const char *const special_names[] = {"(root)", "(program)", "(garbage collector)",
                                                 "(idle)"};
     struct function special = {.kind = FUNCTION_LABEL};
     const struct function *function = &special;
-    struct json *json = &writer->json;
+    const struct writer *writer = context;
 
     if (item >= ITEM_ROOT)
         special.name = special_names[item - ITEM_ROOT];
     else
         function = profile_function(writer->profile, item);
 
-    json_open_object(json, "callFrame");
+    json_open_object(json, NULL);
     json_string(json, "functionName", function->name);
-    write_script(writer, function);
+    write_script(json, writer, function);
     json_integer(json, "lineNumber", function->position.line - 1);
     json_integer(json, "columnNumber", function->position.column - 1);
     json_close_object(json);
+}
+
+static const char *call_frame_text(const struct writer *writer, uint32_t item)
+{
+    char *text = g_hash_table_lookup(writer->call_frames, number_key(item));
+
+    if (!text) {
+        text = json_to_text(write_call_frame, writer, item);
+        g_hash_table_insert(writer->call_frames, number_key(item), text);
+    }
+    return text;
 }
 
 static void write_line_ticks(struct json *json, const GArray *lines)
@@ -212,11 +225,13 @@ static void write_nodes(struct writer *writer)
 
     json_open_array(json, "nodes");
     for (uint32_t node = 0; node < trie->count; node++) {
-        const GArray *lines = g_hash_table_lookup(writer->lines, number_key(node));
+        const GArray *lines =
+            hits[node] ? g_hash_table_lookup(writer->lines, number_key(node)) : NULL;
+        uint32_t item = node == TRIE_ROOT ? ITEM_ROOT : trie->nodes[node].item;
 
         json_open_object(json, NULL);
         json_integer(json, "id", node + 1);
-        write_call_frame(writer, node == TRIE_ROOT ? ITEM_ROOT : trie->nodes[node].item);
+        json_verbatim(json, "callFrame", call_frame_text(writer, item));
         json_integer(json, "hitCount", hits[node]);
 
         json_open_array(json, "children");
@@ -277,6 +292,7 @@ void write_cpuprofile(const struct profile *profile, const struct output_options
         .ticks = g_array_new(FALSE, FALSE, sizeof(struct ticks)),
         .lines = number_table_new((GDestroyNotify)g_array_unref),
         .script_ids = number_table_new(NULL),
+        .call_frames = number_table_new(g_free),
         .json = {.out = out},
     };
 
@@ -287,6 +303,7 @@ void write_cpuprofile(const struct profile *profile, const struct output_options
     write_ticks(&writer);
     json_close_object(&writer.json);
 
+    g_hash_table_unref(writer.call_frames);
     g_hash_table_unref(writer.script_ids);
     g_hash_table_unref(writer.lines);
     g_array_unref(writer.ticks);

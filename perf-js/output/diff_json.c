@@ -1,5 +1,5 @@
-#include "base/json.h"
 #include "output/diff.h"
+#include "output/json_parts.h"
 
 #define JSON_DIFF_VERSION 1
 
@@ -38,12 +38,8 @@ static void write_function_side(struct json *json, const char *key, const struct
         return;
     }
 
-    struct source_position position = row->function->position;
-
     json_open_object(json, key);
-    json_string(json, "url", row->function->url);
-    json_integer_if(json, "line", position.line, position.line > 0);
-    json_integer_if(json, "column", position.column, position.column > 0);
+    write_json_position(json, row->function->url, row->function->position);
     write_amount(json, row->self);
 
     json_open_object(json, "tiers");
@@ -81,10 +77,8 @@ void write_diff_json(const struct comparison *comparison, const char *const *pat
     json_open_object(&json, NULL);
     json_integer(&json, "version", JSON_DIFF_VERSION);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        g_autofree char *path = g_utf8_make_valid(paths[side], -1);
-
         json_open_object(&json, side_names[side]);
-        json_string(&json, "path", path);
+        json_string(&json, "path", paths[side]);
         json_string(&json, "event", comparison->profiles[side]->event);
         json_close_object(&json);
     }

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 /* The format has no escapes, so a semicolon in a name becomes its full-width form. */
-static char *function_label(const struct function *function)
+static GString *function_label(const struct function *function)
 {
     g_autoptr(GString) label = g_string_new(function_name(function));
 
@@ -16,7 +16,14 @@ static char *function_label(const struct function *function)
         g_string_append_printf(label, ":%d", function->position.line);
 
     g_string_replace(label, ";", "；", 0);
-    return text_printable(label->str);
+
+    g_autofree char *printable = text_printable(label->str);
+    return g_string_new(printable);
+}
+
+static void free_label(gpointer label)
+{
+    g_string_free(label, TRUE);
 }
 
 /* Samples of CPU time weigh the same. Other events count by their periods. */
@@ -40,13 +47,53 @@ static GArray *count_by_node(const struct profile *profile, struct call_tree *tr
     return counts;
 }
 
+/* The labels of a node's path, each with a semicolon after it. */
+struct path_text {
+    const struct trie *trie;
+    const GPtrArray *labels; /* by function */
+    GString *text;
+    uint32_t node;
+};
+
+static const GString *label_of(const struct path_text *path, uint32_t node)
+{
+    return g_ptr_array_index(path->labels, path->trie->nodes[node].item);
+}
+
+static size_t length_below(const struct path_text *path, uint32_t ancestor, uint32_t node)
+{
+    size_t length = 0;
+
+    for (; node != ancestor; node = path->trie->nodes[node].parent)
+        length += label_of(path, node)->len + 1;
+    return length;
+}
+
+/* Neighbouring lines mostly begin alike, so only their ends are written again. */
+static void move_path(struct path_text *path, uint32_t node)
+{
+    uint32_t common = common_ancestor(path->trie, path->node, node);
+    size_t end =
+        path->text->len - length_below(path, common, path->node) + length_below(path, common, node);
+
+    g_string_set_size(path->text, end);
+    for (path->node = node; node != common; node = path->trie->nodes[node].parent) {
+        const GString *label = label_of(path, node);
+
+        path->text->str[--end] = ';';
+        end -= label->len;
+        memcpy(path->text->str + end, label->str, label->len);
+    }
+}
+
 void write_folded(const struct profile *profile, const struct output_options *options G_GNUC_UNUSED,
                   FILE *out)
 {
     struct call_tree *tree = call_tree_new(profile, TREE_ALL_FRAMES);
     g_autoptr(GArray) counts = count_by_node(profile, tree);
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) path = g_ptr_array_new();
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(free_label);
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct path_text path = {&tree->nodes, labels, text, TRIE_ROOT};
 
     for (guint i = 0; i < profile->functions->len; i++)
         g_ptr_array_add(labels, function_label(profile_function(profile, i)));
@@ -56,17 +103,12 @@ void write_folded(const struct profile *profile, const struct output_options *op
         if (!count)
             continue;
 
-        g_ptr_array_set_size(path, 0);
-        for (uint32_t node = leaf; node != TRIE_ROOT; node = tree->nodes.nodes[node].parent)
-            g_ptr_array_add(path, g_ptr_array_index(labels, tree->nodes.nodes[node].item));
-        if (!path->len)
-            g_ptr_array_add(path, g_ptr_array_index(labels, LABEL_UNKNOWN));
-
-        for (guint i = path->len; i-- > 0;) {
-            fputs_unlocked(g_ptr_array_index(path, i), out);
-            putc_unlocked(i ? ';' : ' ', out);
-        }
-        fprintf(out, "%" PRIu64 "\n", count);
+        move_path(&path, leaf);
+        if (leaf == TRIE_ROOT)
+            fputs(profile_function(profile, LABEL_UNKNOWN)->name, out);
+        else
+            fwrite_unlocked(text->str, 1, text->len - 1, out);
+        fprintf(out, " %" PRIu64 "\n", count);
     }
 
     call_tree_free(tree);

@@ -1,18 +1,11 @@
 /* The whole summary as JSON. docs/reports.md lists the fields. */
-#include "base/json.h"
 #include "output/format.h"
+#include "output/json_parts.h"
 #include "profile/call_sites.h"
 #include "profile/deopts.h"
 #include "profile/findings.h"
 
 #define JSON_REPORT_VERSION 1
-
-static void write_position(struct json *json, const char *url, struct source_position position)
-{
-    json_string(json, "url", url);
-    json_integer_if(json, "line", position.line, position.line > 0);
-    json_integer_if(json, "column", position.column, position.column > 0);
-}
 
 static int64_t microseconds(uint64_t ns)
 {
@@ -69,11 +62,7 @@ static void write_quality(struct json *json, const struct profile *profile,
     json_integer(json, "truncated", (int64_t)summary->truncated);
     json_integer(json, "callerLost", (int64_t)summary->caller_lost);
     json_close_object(json);
-
-    json_open_array(json, "warnings");
-    for (guint i = 0; i < profile->warnings->messages->len; i++)
-        json_string(json, NULL, g_ptr_array_index(profile->warnings->messages, i));
-    json_close_array(json);
+    write_json_warnings(json, profile);
 }
 
 static void write_amounts(struct json *json, const struct function_row *row)
@@ -92,7 +81,7 @@ static void write_functions(struct json *json, const GArray *rows)
 
         json_open_object(json, NULL);
         json_string(json, "name", function_name(row->function));
-        write_position(json, row->function->url, row->function->position);
+        write_json_position(json, row->function->url, row->function->position);
         write_amounts(json, row);
         write_tiers(json, row->tiers);
         json_close_object(json);
@@ -106,16 +95,13 @@ static void write_bytecodes(struct json *json, const struct profile *profile, co
     for (guint i = 0; i < rows->len; i++) {
         const struct bytecode_row *row = &g_array_index(rows, struct bytecode_row, i);
         const struct frame *frame = row->frame;
-        bool has_bytecode = frame->offset != NO_BYTECODE;
 
         json_open_object(json, NULL);
         json_string(json, "function", function_name(row->function));
-        write_position(json, frame->url, frame->position);
+        write_json_position(json, frame->url, frame->position);
         json_string(json, "tier", tier_name(frame->tier));
-        json_integer_if(json, "offset", frame->offset, has_bytecode);
-        json_integer_if(json, "endOffset", frame->end_offset, has_bytecode);
-        json_string(json, "opcode", has_bytecode ? frame->opcode : NULL);
-        json_string(json, "remark", has_bytecode ? NULL : frame->opcode);
+        write_json_bytecode(json, frame);
+        json_string(json, "remark", frame->offset == NO_BYTECODE ? frame->opcode : NULL);
         json_string(json, "inlinedInto", frame_inlined_into(profile, frame));
         json_integer(json, "samples", (int64_t)row->self.samples);
         json_integer(json, "weight", (int64_t)row->self.weight);
@@ -186,7 +172,7 @@ static void open_call_site(struct json *json, const struct call_site_row *row)
 {
     json_open_object(json, NULL);
     json_string(json, "function", function_name(row->function));
-    write_position(json, row->url, row->position);
+    write_json_position(json, row->url, row->position);
     json_string(json, "callee", row->callee ? function_name(row->callee) : NULL);
     json_string(json, "calleeUrl", row->callee ? row->callee->url : NULL);
 }
@@ -245,7 +231,7 @@ static void write_deopts(struct json *json, const struct profile *profile)
 
         json_open_object(json, NULL);
         json_string(json, "function", function_name(profile_function(profile, frame->function)));
-        write_position(json, frame->url, frame->position);
+        write_json_position(json, frame->url, frame->position);
         json_string(json, "tier", tier_name(frame->tier));
         json_string(json, "kind", row->first->deopt_kind);
         json_string(json, "reason", row->first->reason);
@@ -268,7 +254,7 @@ static void write_findings(struct json *json, const struct profile *profile,
         json_open_object(json, NULL);
         json_string(json, "kind", finding->kind);
         json_string(json, "function", function_name(finding->function));
-        write_position(json, finding->url, finding->position);
+        write_json_position(json, finding->url, finding->position);
         json_integer(json, "samples", (int64_t)finding->cost.samples);
         json_integer(json, "weight", (int64_t)finding->cost.weight);
         json_string(json, "explanation", finding->explanation);

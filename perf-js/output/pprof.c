@@ -74,9 +74,9 @@ struct writer {
     FILE *out;
     z_stream gzip;
 
-    GByteArray *pending; /* fields of the profile */
-    GByteArray *message;
-    GByteArray *inner;
+    GString *pending; /* fields of the profile */
+    GString *message;
+    GString *inner;
 
     GPtrArray *names;
     GHashTable *strings;   /* interned text to its index */
@@ -84,6 +84,7 @@ struct writer {
     struct trie locations; /* of frames, innermost first; a node's number is its id */
     GHashTable *written_locations;
     GArray *node_locations;
+    uint32_t *frame_functions; /* the id of each frame's function; 0 until it is needed */
     uint32_t tier_locations[TIER_COUNT];
 };
 
@@ -91,7 +92,7 @@ static void compress_pending(struct writer *writer, int flush)
 {
     uint8_t block[BLOCK_SIZE];
 
-    writer->gzip.next_in = writer->pending->data;
+    writer->gzip.next_in = (const Bytef *)writer->pending->str;
     writer->gzip.avail_in = writer->pending->len;
     do {
         writer->gzip.next_out = block;
@@ -100,7 +101,7 @@ static void compress_pending(struct writer *writer, int flush)
         fwrite(block, 1, sizeof block - writer->gzip.avail_out, writer->out);
     } while (!writer->gzip.avail_out);
 
-    g_byte_array_set_size(writer->pending, 0);
+    g_string_truncate(writer->pending, 0);
 }
 
 /* Fields may come in any order, so each string, function and location is written on first use. */
@@ -128,7 +129,7 @@ static uint32_t function_id(struct writer *writer, const char *name, const char 
     if (id)
         return id;
 
-    g_autoptr(GByteArray) function = g_byte_array_new();
+    g_autoptr(GString) function = g_string_new(NULL);
 
     id = g_hash_table_size(writer->functions) + 1;
     g_hash_table_insert(writer->functions, pair_key(name_index, file_index), number_key(id));
@@ -140,9 +141,9 @@ static uint32_t function_id(struct writer *writer, const char *name, const char 
     return id;
 }
 
-static void add_line(GByteArray *location, uint32_t function, struct source_position position)
+static void add_line(GString *location, uint32_t function, struct source_position position)
 {
-    g_autoptr(GByteArray) line = g_byte_array_new();
+    g_autoptr(GString) line = g_string_new(NULL);
 
     protobuf_number(line, LINE_FUNCTION, function);
     protobuf_number(line, LINE_NUMBER, (uint64_t)position.line);
@@ -150,7 +151,7 @@ static void add_line(GByteArray *location, uint32_t function, struct source_posi
     protobuf_nest(location, LOCATION_LINE, line);
 }
 
-static void finish_location(struct writer *writer, GByteArray *location, uint32_t id)
+static void finish_location(struct writer *writer, GString *location, uint32_t id)
 {
     protobuf_number(location, LOCATION_ID, id);
     protobuf_number(location, LOCATION_MAPPING, ONLY_MAPPING);
@@ -160,16 +161,17 @@ static void finish_location(struct writer *writer, GByteArray *location, uint32_
 static void write_location(struct writer *writer, uint32_t node, struct node_location place)
 {
     const struct trie_node *nodes = writer->tree->nodes.nodes;
-    g_autoptr(GByteArray) location = g_byte_array_new();
+    g_autoptr(GString) location = g_string_new(NULL);
 
     for (; node != place.caller; node = nodes[node].parent) {
         const struct frame *frame = profile_frame(writer->profile, nodes[node].item);
-        int32_t start = profile_function(writer->profile, frame->function)->position.line;
+        uint32_t *function = &writer->frame_functions[nodes[node].item];
 
-        add_line(location,
-                 function_id(writer, g_ptr_array_index(writer->names, frame->function), frame->url,
-                             start),
-                 frame->position);
+        if (!*function)
+            *function =
+                function_id(writer, g_ptr_array_index(writer->names, frame->function), frame->url,
+                            profile_function(writer->profile, frame->function)->position.line);
+        add_line(location, *function, frame->position);
     }
     finish_location(writer, location, place.id);
 }
@@ -201,7 +203,7 @@ static struct node_location location_of(struct writer *writer, uint32_t node)
 static uint32_t location_of_tier(struct writer *writer, enum tier tier)
 {
     if (!writer->tier_locations[tier]) {
-        g_autoptr(GByteArray) location = g_byte_array_new();
+        g_autoptr(GString) location = g_string_new(NULL);
         g_autofree char *name = g_strdup_printf("(%s)", tier_name(tier));
 
         writer->tier_locations[tier] = trie_child(&writer->locations, TRIE_ROOT, NO_FRAME - tier);
@@ -211,7 +213,7 @@ static uint32_t location_of_tier(struct writer *writer, enum tier tier)
     return writer->tier_locations[tier];
 }
 
-static void add_label(struct writer *writer, GByteArray *sample, const char *key, const char *text)
+static void add_label(struct writer *writer, GString *sample, const char *key, const char *text)
 {
     protobuf_number(writer->inner, LABEL_KEY, string_index(writer, key));
     protobuf_number(writer->inner, LABEL_TEXT, string_index(writer, text));
@@ -252,7 +254,7 @@ static GArray *group_samples(struct writer *writer, const struct thread *thread)
 }
 
 static void write_sample(struct writer *writer, const struct sample_group *group,
-                         const GByteArray *thread_labels)
+                         const GString *thread_labels)
 {
     if (group->node == TRIE_ROOT)
         protobuf_varint(writer->inner, location_of_tier(writer, group->tier));
@@ -270,14 +272,14 @@ static void write_sample(struct writer *writer, const struct sample_group *group
     protobuf_nest(writer->message, SAMPLE_VALUES, writer->inner);
 
     add_label(writer, writer->message, "tier", tier_name(group->tier));
-    g_byte_array_append(writer->message, thread_labels->data, thread_labels->len);
+    g_string_append_len(writer->message, thread_labels->str, (gssize)thread_labels->len);
     protobuf_nest(writer->pending, PROFILE_SAMPLE, writer->message);
 }
 
 static void write_thread(struct writer *writer, const struct thread *thread)
 {
     g_autoptr(GArray) groups = group_samples(writer, thread);
-    g_autoptr(GByteArray) labels = g_byte_array_new();
+    g_autoptr(GString) labels = g_string_new(NULL);
     g_autofree char *pid = g_strdup_printf("%d", (int32_t)thread->pid);
     g_autofree char *tid = g_strdup_printf("%d", (int32_t)thread->tid);
     g_autofree char *name = text_printable(thread->name);
@@ -340,14 +342,15 @@ static void write_heading(struct writer *writer)
 
 void write_pprof(const struct profile *profile, const struct output_options *options, FILE *out)
 {
-    g_autoptr(GByteArray) pending = g_byte_array_new();
-    g_autoptr(GByteArray) message = g_byte_array_new();
-    g_autoptr(GByteArray) inner = g_byte_array_new();
+    g_autoptr(GString) pending = g_string_new(NULL);
+    g_autoptr(GString) message = g_string_new(NULL);
+    g_autoptr(GString) inner = g_string_new(NULL);
     g_autoptr(GPtrArray) names = export_names(profile);
     g_autoptr(GHashTable) strings = number_table_new(NULL);
     g_autoptr(GHashTable) functions = number_table_new(NULL);
     g_autoptr(GHashTable) written_locations = number_table_new(NULL);
     g_autoptr(GArray) node_locations = g_array_new(FALSE, TRUE, sizeof(struct node_location));
+    g_autofree uint32_t *frame_functions = g_new0(uint32_t, profile->frames->len);
     struct writer writer = {
         .profile = profile,
         .tree = call_tree_new_of_frames(profile,
@@ -361,6 +364,7 @@ void write_pprof(const struct profile *profile, const struct output_options *opt
         .functions = functions,
         .written_locations = written_locations,
         .node_locations = node_locations,
+        .frame_functions = frame_functions,
     };
 
     trie_init(&writer.locations);

@@ -5,10 +5,15 @@
 #include <stdint.h>
 
 /* With no field number, as an element of a packed list. */
-void protobuf_varint(GByteArray *message, uint64_t value);
+static inline void protobuf_varint(GString *message, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        g_string_append_c(message, (char)(value | 0x80));
+    g_string_append_c(message, (char)value);
+}
 
-void protobuf_number(GByteArray *message, unsigned field, uint64_t value);
-void protobuf_string(GByteArray *message, unsigned field, const char *text);
+void protobuf_number(GString *message, unsigned field, uint64_t value);
+void protobuf_string(GString *message, unsigned field, const char *text);
 
 /* Appends `inner`, a message or a packed list, and empties it for the next one. */
-void protobuf_nest(GByteArray *message, unsigned field, GByteArray *inner);
+void protobuf_nest(GString *message, unsigned field, GString *inner);

@@ -1,7 +1,8 @@
 #include "output/script.h"
 
-#include "base/json.h"
+#include "base/hash.h"
 #include "base/text.h"
+#include "output/json_parts.h"
 #include "output/text_parts.h"
 #include "profile/tick.h"
 
@@ -10,32 +11,45 @@
 struct script_writer {
     const struct profile *profile;
     FILE *out;
-    char **frame_texts; /* by frame, each made on first use */
-    char *(*make_text)(const struct profile *profile, const struct frame *frame);
+    char *(*make_text)(const struct profile *profile, uint32_t frame);
+    struct bytes *frame_texts; /* by frame, each made on first use */
+    GString *stack_text;
+    GHashTable *printable_names;
 };
 
-static const char *frame_text(const struct script_writer *writer, uint32_t frame)
+/* Adds the tick's frames to `stack_text`, innermost first, each with `separator` after it. */
+static void append_frames(const struct script_writer *writer, const struct tick *tick,
+                          char separator)
 {
-    if (!writer->frame_texts[frame])
-        writer->frame_texts[frame] =
-            writer->make_text(writer->profile, profile_frame(writer->profile, frame));
-    return writer->frame_texts[frame];
+    for (uint32_t i = 0; i < tick->frame_count; i++) {
+        struct bytes *text = &writer->frame_texts[tick->frames[i]];
+
+        if (!text->data)
+            *text = bytes_of_string(writer->make_text(writer->profile, tick->frames[i]));
+        g_string_append_len(writer->stack_text, (const char *)text->data, (gssize)text->size);
+        g_string_append_c(writer->stack_text, separator);
+    }
 }
 
 static void write_ticks(struct script_writer writer, tick_visitor *write_tick)
 {
     guint count = writer.profile->frames->len;
 
-    writer.frame_texts = g_new0(char *, count);
+    writer.frame_texts = g_new0(struct bytes, count);
+    writer.stack_text = g_string_new(NULL);
+    writer.printable_names = number_table_new(g_free);
     profile_visit_ticks(writer.profile, write_tick, &writer);
 
+    g_hash_table_unref(writer.printable_names);
+    g_string_free(writer.stack_text, TRUE);
     for (guint i = 0; i < count; i++)
-        g_free(writer.frame_texts[i]);
+        g_free((gpointer)writer.frame_texts[i].data);
     g_free(writer.frame_texts);
 }
 
-static char *make_line(const struct profile *profile, const struct frame *frame)
+static char *make_line(const struct profile *profile, uint32_t number)
 {
+    const struct frame *frame = profile_frame(profile, number);
     const struct function *function = profile_function(profile, frame->function);
     g_autoptr(GString) line = g_string_new(NULL);
 
@@ -54,29 +68,38 @@ static char *make_line(const struct profile *profile, const struct frame *frame)
     return text_printable(line->str);
 }
 
+/* `name` is interned. */
+static const char *printable_name(const struct script_writer *writer, const char *name)
+{
+    char *printable = g_hash_table_lookup(writer->printable_names, name);
+
+    if (!printable) {
+        printable = text_printable(name);
+        g_hash_table_insert(writer->printable_names, (gpointer)name, printable);
+    }
+    return printable;
+}
+
 static void write_text_tick(void *context, const struct tick *tick)
 {
     const struct script_writer *writer = context;
-    g_autoptr(GString) line = g_string_new(NULL);
+    FILE *out = writer->out;
 
-    g_string_printf(line, "%s %d/%d %" PRIu64 ".%09" PRIu64 ": state=%s pc=0x%" PRIx64,
-                    tick->thread->name, (int32_t)tick->thread->pid, (int32_t)tick->thread->tid,
-                    tick->sample->time / NANOSECONDS_PER_SECOND,
-                    tick->sample->time % NANOSECONDS_PER_SECOND, vm_state_name(tick->verdict.state),
-                    tick->registers->pc);
+    fprintf(out, "%s %d/%d %" PRIu64 ".%09" PRIu64 ": state=%s pc=0x%" PRIx64,
+            printable_name(writer, tick->thread->name), (int32_t)tick->thread->pid,
+            (int32_t)tick->thread->tid, tick->sample->time / NANOSECONDS_PER_SECOND,
+            tick->sample->time % NANOSECONDS_PER_SECOND, vm_state_name(tick->verdict.state),
+            tick->registers->pc);
     if (tick->external_callback)
-        g_string_append_printf(line, " callback=%s", tick->external_callback->name);
+        fprintf(out, " callback=%s", printable_name(writer, tick->external_callback->name));
     else if (tick->registers->top_of_stack)
-        g_string_append_printf(line, " tos=0x%" PRIx64, tick->registers->top_of_stack);
-    write_line(writer->out, "%s top=%s frames=%u", line->str, tick->top_frame_type,
-               tick->frame_count);
+        fprintf(out, " tos=0x%" PRIx64, tick->registers->top_of_stack);
+    fprintf(out, " top=%s frames=%u\n", tick->top_frame_type, tick->frame_count);
 
-    for (uint32_t stack = tick->sample->stack; stack != TRIE_ROOT;
-         stack = stack_parent(writer->profile, stack)) {
-        fputs_unlocked(frame_text(writer, stack_frame(writer->profile, stack)), writer->out);
-        putc_unlocked('\n', writer->out);
-    }
-    putc_unlocked('\n', writer->out);
+    g_string_truncate(writer->stack_text, 0);
+    append_frames(writer, tick, '\n');
+    g_string_append_c(writer->stack_text, '\n');
+    fwrite_unlocked(writer->stack_text->str, 1, writer->stack_text->len, out);
 }
 
 void write_script_text(const struct profile *profile, FILE *out)
@@ -85,30 +108,25 @@ void write_script_text(const struct profile *profile, FILE *out)
                 write_text_tick);
 }
 
-static char *make_object(const struct profile *profile, const struct frame *frame)
+static void write_frame(struct json *json, const void *profile, uint32_t number)
 {
+    const struct frame *frame = profile_frame(profile, number);
     const struct function *function = profile_function(profile, frame->function);
     bool is_js = function->kind == FUNCTION_JS;
-    bool has_bytecode = frame->offset != NO_BYTECODE;
-    char *text = NULL;
-    size_t size = 0;
-    struct json json = {.out = open_memstream(&text, &size)};
 
-    json_open_object(&json, NULL);
-    json_string(&json, "function", function_name(function));
-    json_string(&json, "tier", tier_name(frame->tier));
-    json_string(&json, "module", !is_js && *function->url ? function->url : NULL);
-    json_string(&json, "url", is_js ? frame->url : NULL);
-    json_integer_if(&json, "line", frame->position.line, frame->position.line > 0);
-    json_integer_if(&json, "column", frame->position.column, frame->position.column > 0);
-    json_integer_if(&json, "offset", frame->offset, has_bytecode);
-    json_integer_if(&json, "endOffset", frame->end_offset, has_bytecode);
-    json_string(&json, "opcode", has_bytecode ? frame->opcode : NULL);
-    json_boolean(&json, "inlined", frame->inlined_into != NO_FUNCTION);
-    json_close_object(&json);
+    json_open_object(json, NULL);
+    json_string(json, "function", function_name(function));
+    json_string(json, "tier", tier_name(frame->tier));
+    json_string(json, "module", !is_js && *function->url ? function->url : NULL);
+    write_json_position(json, is_js ? frame->url : NULL, frame->position);
+    write_json_bytecode(json, frame);
+    json_boolean(json, "inlined", frame->inlined_into != NO_FUNCTION);
+    json_close_object(json);
+}
 
-    fclose(json.out);
-    return g_strchomp(text);
+static char *make_object(const struct profile *profile, uint32_t frame)
+{
+    return json_to_text(write_frame, profile, frame);
 }
 
 /* JSON's numbers cannot hold every address. */
@@ -139,10 +157,13 @@ static void write_json_tick(void *context, const struct tick *tick)
     json_string(&json, "topFrameType", tick->top_frame_type);
     json_integer(&json, "frameCount", tick->frame_count);
 
+    g_string_truncate(writer->stack_text, 0);
+    append_frames(writer, tick, ',');
+
     json_open_array(&json, "frames");
-    for (uint32_t stack = tick->sample->stack; stack != TRIE_ROOT;
-         stack = stack_parent(writer->profile, stack))
-        json_verbatim(&json, NULL, frame_text(writer, stack_frame(writer->profile, stack)));
+    if (tick->frame_count)
+        json_verbatim(&json, NULL,
+                      g_string_truncate(writer->stack_text, writer->stack_text->len - 1)->str);
     json_close_array(&json);
     json_close_object(&json);
 }

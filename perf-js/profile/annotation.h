@@ -30,10 +30,7 @@ struct annotation {
     GPtrArray *lines;
     GPtrArray *positions;
 
-    /*
-     * Each instruction of its listing, sampled or not, and each sampled range, which comes before
-     * its first instruction. Rows without a bytecode lead. No sample is in two rows.
-     */
+    /* The sampled instructions and ranges, in a listing's order. No sample is in two rows. */
     GPtrArray *bytecodes;
 
     /* By the frame of the call, largest first. They have only totals. */
@@ -50,5 +47,21 @@ struct annotation {
 GPtrArray *annotations_of(const struct profile *profile, const struct function *const *functions,
                           size_t count);
 
+/* Frames without a bytecode lead, and a range comes before its first instruction. */
+int compare_frames_by_bytecode(const struct frame *left, const struct frame *right);
+
 /* The last line of its own file that its listing reaches, or else its first. */
 int32_t function_last_line(const struct profile *profile, const struct function *function);
+
+static inline const struct frame *listed_frame(const struct profile *profile,
+                                               const struct function *function, guint index)
+{
+    return profile_frame(profile, g_array_index(function->listing, uint32_t, index));
+}
+
+/* Whether the frame has a known line in the annotated function's own file. */
+static inline bool annotation_has_line_of(const struct annotation *annotation,
+                                          const struct frame *frame)
+{
+    return frame->url == annotation->function->url && frame->position.line > 0;
+}

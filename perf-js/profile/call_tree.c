@@ -41,14 +41,18 @@ static bool is_shown(const struct call_tree *tree, const struct function *functi
 uint32_t call_tree_node(struct call_tree *tree, uint32_t stack)
 {
     const struct profile *profile = tree->profile;
+    guint depth = 0;
 
-    for (; !tree->node_of_stack[stack]; stack = stack_parent(profile, stack))
-        g_array_append_val(tree->path, stack);
+    for (; !tree->node_of_stack[stack]; stack = stack_parent(profile, stack)) {
+        if (depth == tree->path->len)
+            g_array_set_size(tree->path, depth + 1);
+        g_array_index(tree->path, uint32_t, depth++) = stack;
+    }
 
     uint32_t node = tree->node_of_stack[stack] - 1;
 
-    for (guint i = tree->path->len; i-- > 0;) {
-        stack = g_array_index(tree->path, uint32_t, i);
+    while (depth-- > 0) {
+        stack = g_array_index(tree->path, uint32_t, depth);
         uint32_t function = profile_frame(profile, stack_frame(profile, stack))->function;
 
         if (is_shown(tree, profile_function(profile, function)))
@@ -56,7 +60,17 @@ uint32_t call_tree_node(struct call_tree *tree, uint32_t stack)
                               tree->keeps_frames ? stack_frame(profile, stack) : function);
         tree->node_of_stack[stack] = node + 1;
     }
-
-    g_array_set_size(tree->path, 0);
     return node;
+}
+
+/* A parent's number is below its child's, so the higher of the two is never the common part. */
+uint32_t common_ancestor(const struct trie *trie, uint32_t left, uint32_t right)
+{
+    while (left != right) {
+        if (left > right)
+            left = trie->nodes[left].parent;
+        else
+            right = trie->nodes[right].parent;
+    }
+    return left;
 }

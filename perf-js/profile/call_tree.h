@@ -16,7 +16,7 @@ struct call_tree {
     enum tree_frames frames;
     bool keeps_frames;
     uint32_t *node_of_stack; /* plus 1; 0 until it is needed */
-    GArray *path;
+    GArray *path;            /* room for a stack's new part */
 };
 
 struct call_tree *call_tree_new(const struct profile *profile, enum tree_frames frames);
@@ -28,3 +28,6 @@ void call_tree_free(struct call_tree *tree);
 
 /* The node for a stack, which is added with its ancestors if need be. */
 uint32_t call_tree_node(struct call_tree *tree, uint32_t stack);
+
+/* The longest path that two nodes share, in a call tree or among a profile's stacks. */
+uint32_t common_ancestor(const struct trie *trie, uint32_t left, uint32_t right);

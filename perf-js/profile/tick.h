@@ -10,6 +10,7 @@ struct tick {
     struct verdict verdict;
     const char *top_frame_type;
     const struct function *external_callback; /* the binding that JavaScript called, or NULL */
+    const uint32_t *frames;                   /* innermost first; valid during the visit */
     uint32_t frame_count;
 };
 

@@ -3,13 +3,28 @@
 /* A bundle can be one line of many megabytes, so a search starts from the nearest block. */
 #define BLOCK_SIZE 256
 
-bool byte_ends_line(struct bytes text, size_t offset)
+/* Whether the word's bytes are all ASCII above CR, so that each is one unit and ends no line. */
+static bool is_plain_word(const uint8_t *bytes)
 {
-    uint8_t byte = text.data[offset];
+    const uint64_t ones = UINT64_MAX / UINT8_MAX;
+    uint64_t word;
 
-    if ((byte | 1) == 0xa9)
-        return byte_at(text, offset - 1) == 0x80 && byte_at(text, offset - 2) == 0xe2;
-    return byte == '\n' || (byte == '\r' && byte_at(text, offset + 1) != '\n');
+    memcpy(&word, bytes, sizeof word);
+    return !((word | (word - ones * ('\r' + 1))) & ones * 0x80);
+}
+
+/* Counts on from `units` over some bytes, and notes the lines that start there. */
+static uint32_t add_lines(struct text_index *index, size_t start, size_t end, uint32_t units)
+{
+    if (end - start == sizeof(uint64_t) && is_plain_word(index->text.data + start))
+        return units + sizeof(uint64_t);
+
+    for (size_t i = start; i < end; i++) {
+        units += utf16_units_of(index->text.data[i]);
+        if (byte_ends_line(index->text, i))
+            g_array_append_val(index->lines, units);
+    }
+    return units;
 }
 
 void text_index_init(struct text_index *index, struct bytes text)
@@ -25,13 +40,8 @@ void text_index_init(struct text_index *index, struct bytes text)
         size_t end = MIN(block + BLOCK_SIZE, text.size);
 
         g_array_append_val(index->landmarks, units);
-        for (size_t i = block; i < end; i++) {
-            bool is_plain = text.data[i] > '\r' && text.data[i] < 0x80;
-
-            units += is_plain ? 1 : utf16_units_of(text.data[i]);
-            if (!is_plain && byte_ends_line(text, i))
-                g_array_append_val(index->lines, units);
-        }
+        for (size_t i = block; i < end; i += sizeof(uint64_t))
+            units = add_lines(index, i, MIN(i + sizeof(uint64_t), end), units);
     }
 
     units++;
@@ -72,4 +82,22 @@ size_t text_index_offset(const struct text_index *index, struct place place)
             break;
     }
     return offset;
+}
+
+struct bytes text_index_line(const struct text_index *index, int32_t line)
+{
+    static const char *const ends[] = {"\r\n", "\n", "\r", "\u2028", "\u2029"};
+    size_t start = text_index_offset(index, (struct place){line, 0});
+
+    if (start >= index->text.size)
+        return (struct bytes){0};
+
+    size_t end = MIN(text_index_offset(index, (struct place){line + 1, 0}), index->text.size);
+    struct bytes text = bytes_slice(index->text, start, end - start);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+        if (text_take_suffix(&text, ends[i]))
+            break;
+    }
+    return text;
 }

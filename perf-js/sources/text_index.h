@@ -29,8 +29,8 @@ void text_index_clear(struct text_index *index);
 /* The offset in bytes, or NO_OFFSET if the text has no such place. A line's end is a place. */
 size_t text_index_offset(const struct text_index *index, struct place place);
 
-/* True for LF, a lone CR, and the last byte of U+2028 and U+2029. `offset` is in the text. */
-bool byte_ends_line(struct bytes text, size_t offset);
+/* A line's text without its end. Its data is NULL if there is no such line. */
+struct bytes text_index_line(const struct text_index *index, int32_t line);
 
 /* Whether the byte can be part of an identifier, a keyword or a number. */
 static inline bool is_word_byte(uint8_t byte)
@@ -42,6 +42,16 @@ static inline bool is_word_byte(uint8_t byte)
 static inline uint8_t byte_at(struct bytes text, size_t offset)
 {
     return offset < text.size ? text.data[offset] : 0;
+}
+
+/* True for LF, a lone CR, and the last byte of U+2028 and U+2029. `offset` is in the text. */
+static inline bool byte_ends_line(struct bytes text, size_t offset)
+{
+    uint8_t byte = text.data[offset];
+
+    if ((byte | 1) == 0xa9)
+        return byte_at(text, offset - 1) == 0x80 && byte_at(text, offset - 2) == 0xe2;
+    return byte == '\n' || (byte == '\r' && byte_at(text, offset + 1) != '\n');
 }
 
 /* A character's units are counted at its first byte. */

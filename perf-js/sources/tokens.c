@@ -65,29 +65,35 @@ static size_t skip_line(struct bytes text, size_t offset)
     return MIN(offset + 1, text.size);
 }
 
+static size_t wide_space_size(struct bytes text, size_t offset)
+{
+    static const char *const spaces[] = {"\u00a0", "\u2028", "\u2029", BYTE_ORDER_MARK};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(spaces); i++) {
+        struct bytes space = bytes_of_string(spaces[i]);
+
+        if (bytes_equal(bytes_slice(text, offset, space.size), space))
+            return space.size;
+    }
+    return 0;
+}
+
 /* One space or comment, if there is one. */
 static size_t skip_blank(struct bytes text, size_t offset)
 {
-    static const char *const wide_spaces[] = {"\u00a0", "\u2028", "\u2029", BYTE_ORDER_MARK};
     uint8_t byte = text.data[offset];
 
     if (byte == '/' && byte_at(text, offset + 1) == '/')
         return skip_line(text, offset);
     if (byte == '/' && byte_at(text, offset + 1) == '*')
         return skip_past(text, offset + 2, "*/");
-
-    for (size_t i = 0; byte >= 0x80 && i < G_N_ELEMENTS(wide_spaces); i++) {
-        struct bytes space = bytes_of_string(wide_spaces[i]);
-
-        if (bytes_equal(bytes_slice(text, offset, space.size), space))
-            return offset + space.size;
-    }
-    return offset + (byte <= ' ');
+    return offset + (byte < 0x80 ? byte <= ' ' : wide_space_size(text, offset));
 }
 
 static size_t skip_word(struct bytes text, size_t offset)
 {
-    while (is_word_byte(byte_at(text, offset)) && skip_blank(text, offset) == offset)
+    while (is_word_byte(byte_at(text, offset)) &&
+           (text.data[offset] < 0x80 || !wide_space_size(text, offset)))
         offset++;
     return offset;
 }

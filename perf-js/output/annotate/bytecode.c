@@ -1,5 +1,6 @@
 /* A function's listing. A sampled range has a row of its own, and a bar beside what it covers. */
 #include "output/annotate/sheet.h"
+#include "profile/listing.h"
 
 #include <inttypes.h>
 
@@ -28,15 +29,14 @@ static void add_helpers(struct table *table, const GArray *helpers)
     table_add_cell(table, "%s", text->str);
 }
 
-static void add_row(struct listing_view *view, const struct annotation_row *row)
+static void add_row(struct listing_view *view, const struct listing_row *row)
 {
     struct table *table = view->sheet.table;
     const struct frame *frame = row->frame;
     const char *opcode = frame->opcode ? frame->opcode : REMARK_UNKNOWN;
-    bool is_own_file = frame->url == view->sheet.page->annotation->function->url;
 
-    sheet_start_row(&view->sheet, row);
-    if (frame->position.line && is_own_file)
+    sheet_start_row(&view->sheet, row->sums);
+    if (annotation_has_line_of(view->sheet.page->annotation, frame))
         table_add_cell(table, "%d:%d", frame->position.line, frame->position.column);
     else
         table_add_cell(table, "%s", "");
@@ -56,7 +56,7 @@ static void add_row(struct listing_view *view, const struct annotation_row *row)
         table_add_cell(table, "%d", frame->offset);
         table_add_cell(table, "%s %s", bar, opcode);
     }
-    add_helpers(table, row->helpers);
+    add_helpers(table, row->sums ? row->sums->helpers : NULL);
 }
 
 static void add_fold(struct listing_view *view, size_t hidden)
@@ -68,19 +68,18 @@ static void add_fold(struct listing_view *view, size_t hidden)
     table_add_cell(view->sheet.table, "%s", "");
 }
 
-static size_t count_cold_rows(const GPtrArray *rows, size_t first)
+static size_t count_cold_rows(const GArray *rows, size_t first)
 {
     size_t end = first;
 
-    while (end < rows->len &&
-           !((const struct annotation_row *)g_ptr_array_index(rows, end))->total.samples)
+    while (end < rows->len && !g_array_index(rows, struct listing_row, end).sums)
         end++;
     return end - first;
 }
 
 void page_write_bytecode(const struct page *page)
 {
-    const GPtrArray *rows = page->annotation->bytecodes;
+    g_autoptr(GArray) rows = listing_rows(page->profile, page->annotation);
     struct listing_view view = {sheet_new(page), NO_BYTECODE};
 
     table_add_column(view.sheet.table, "position", COLUMN_NUMBER);
@@ -99,7 +98,7 @@ void page_write_bytecode(const struct page *page)
                 add_fold(&view, fold.hidden);
                 i += fold.hidden;
             }
-            add_row(&view, g_ptr_array_index(rows, first + i));
+            add_row(&view, &g_array_index(rows, struct listing_row, first + i));
         }
     }
 

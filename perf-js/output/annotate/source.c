@@ -1,89 +1,58 @@
 /* A function's lines, each with its samples. */
 #include "base/text.h"
 #include "output/annotate/sheet.h"
+#include "output/excerpts.h"
 
-#define LONGEST_WHOLE_LINE 240 /* in bytes; a longer one is shown in windows */
-#define WINDOW_LEAD 20         /* characters before the position */
 #define NARROWEST_TEXT 40
 #define LINE_LABEL_WIDTH 10
-#define LAST_SINGLE_UNIT 0xffff
-#define POSITION_MARK "▸"
 #define TAB "    "
 
 struct source_view {
     struct sheet sheet;
     const struct annotation *annotation;
-    size_t room;         /* columns for the text */
-    struct bytes unread; /* the source from `next_line` on */
-    int32_t next_line;
+    struct excerpts *excerpts;
+    size_t room; /* columns for the text */
     guint next_position;
 };
 
-/* Lines must be asked for in order. Gives valid UTF-8; use g_free. */
-static char *line_text(struct source_view *view, int32_t number)
+static struct bytes line_text(const struct source_view *view, int32_t line)
 {
-    struct bytes line = {0};
-
-    for (; view->next_line <= number && view->unread.size; view->next_line++) {
-        struct bytes taken = text_take_script_line(&view->unread);
-
-        if (view->next_line == number)
-            line = taken;
-    }
-    return line.size ? g_utf8_make_valid((const char *)line.data, (gssize)line.size) : g_strdup("");
+    return excerpts_line(view->excerpts, view->annotation->function->source, line);
 }
 
 /* Adds as much of `text` as there is room for after `lead`. */
-static void add_text(struct source_view *view, const char *lead, const char *text)
+static void add_text(struct source_view *view, const char *lead, struct bytes text)
 {
     g_autoptr(GString) raw = g_string_new(lead);
-    const char *end = text;
+    struct bytes start = first_characters(text, view->room + 1);
 
-    for (size_t i = 0; *end && i <= view->room; i++)
-        end = g_utf8_next_char(end);
-    g_string_append_len(raw, text, end - text);
+    g_string_append_len(raw, (const char *)start.data, (gssize)start.size);
     g_string_replace(raw, "\t", TAB, 0);
 
     g_autofree char *shown = text_printable(raw->str);
-    bool is_cut = *end || text_width(shown) > view->room;
+    bool is_cut = start.size < text.size || text_width(shown) > view->room;
 
     while (is_cut && text_width(shown) >= view->room)
         *g_utf8_prev_char(shown + strlen(shown)) = '\0';
     table_add_cell(view->sheet.table, "%s%s", shown, is_cut ? ELLIPSIS : "");
 }
 
-/* A place in a line, whose columns count UTF-16 units. */
-struct cursor {
-    const char *line;
-    const char *at;
-    int32_t column;
-};
-
-static void add_window(struct source_view *view, struct cursor *cursor,
-                       struct source_position position, const struct annotation_row *row)
+static void add_window(struct source_view *view, struct source_position position,
+                       const struct annotation_row *row)
 {
-    for (; *cursor->at && cursor->column < position.column;
-         cursor->at = g_utf8_next_char(cursor->at))
-        cursor->column += g_utf8_get_char(cursor->at) > LAST_SINGLE_UNIT ? 2 : 1;
-
-    const char *start = cursor->at;
-    for (int i = 0; i < WINDOW_LEAD && start > cursor->line; i++)
-        start = g_utf8_prev_char(start);
-
-    g_autofree char *lead =
-        g_strdup_printf("%s%.*s" POSITION_MARK, start > cursor->line ? ELLIPSIS : "",
-                        (int)(cursor->at - start), start);
+    struct window window =
+        excerpts_window(view->excerpts, view->annotation->function->source, position);
 
     sheet_start_row(&view->sheet, row);
     table_add_cell(view->sheet.table, "%d:%d", position.line, position.column);
-    add_text(view, lead, cursor->at);
+    add_text(view, window.lead, window.rest);
+    g_free(window.lead);
 }
 
 /* One window for each sampled position of a line of the function's own file. */
-static void add_windows(struct source_view *view, int32_t line, const char *text)
+static void add_windows(struct source_view *view, int32_t line)
 {
     const GPtrArray *rows = view->annotation->positions;
-    struct cursor cursor = {text, text, 1};
 
     for (; view->next_position < rows->len; view->next_position++) {
         const struct annotation_row *row = g_ptr_array_index(rows, view->next_position);
@@ -91,20 +60,20 @@ static void add_windows(struct source_view *view, int32_t line, const char *text
         if (row->frame->url != view->annotation->function->url || row->frame->position.line > line)
             return;
         if (row->frame->position.line == line)
-            add_window(view, &cursor, row->frame->position, row);
+            add_window(view, row->frame->position, row);
     }
 }
 
 static void add_line(struct source_view *view, int32_t line, const struct annotation_row *row)
 {
-    g_autofree char *text = line_text(view, line);
+    struct bytes text = line_text(view, line);
     struct source_position start = view->annotation->function->position;
-    bool is_long = strlen(text) > LONGEST_WHOLE_LINE;
+    bool is_long = line_is_long(text);
 
     if (is_long && row && row->frame->position.column) {
-        add_windows(view, line, text);
+        add_windows(view, line);
     } else if (is_long && line == start.line && start.column) {
-        add_window(view, &(struct cursor){text, text, 1}, start, row);
+        add_window(view, start, row);
     } else {
         sheet_start_row(&view->sheet, row);
         table_add_cell(view->sheet.table, "%d", line);
@@ -122,7 +91,7 @@ static void add_cold_lines(struct source_view *view, int32_t first, int32_t last
 
     struct fold fold = page_fold(view->sheet.page, (size_t)(last - first) + 1);
 
-    for (int64_t line = first; line <= last && view->unread.size; line++) {
+    for (int64_t line = first; line <= last && line_text(view, (int32_t)line).data; line++) {
         if ((size_t)(line - first) == fold.shown_before) {
             sheet_start_row(&view->sheet, NULL);
             table_add_cell(view->sheet.table, ELLIPSIS);
@@ -131,11 +100,6 @@ static void add_cold_lines(struct source_view *view, int32_t first, int32_t last
         }
         add_line(view, (int32_t)line, NULL);
     }
-}
-
-static bool is_own_line(const struct annotation *annotation, const struct annotation_row *row)
-{
-    return row->frame->url == annotation->function->url && row->frame->position.line > 0;
 }
 
 static void add_line_elsewhere(struct source_view *view, const struct annotation_row *row)
@@ -154,14 +118,12 @@ void page_write_source(const struct page *page)
     struct source_view view = {
         .sheet = sheet_new(page),
         .annotation = annotation,
-        .unread = annotation->function->source,
-        .next_line = 1,
+        .excerpts = excerpts_new(),
     };
     size_t taken = view.sheet.figures_width + LINE_LABEL_WIDTH;
     int32_t done = 0;
 
     view.room = MAX(page->options.width, taken + NARROWEST_TEXT) - taken;
-    text_take_prefix(&view.unread, BYTE_ORDER_MARK);
     table_add_column(view.sheet.table, "line", COLUMN_NUMBER);
     table_add_column(view.sheet.table, "source", COLUMN_LABEL);
 
@@ -169,7 +131,7 @@ void page_write_source(const struct page *page)
         const struct annotation_row *row = g_ptr_array_index(annotation->lines, i);
         int32_t line = row->frame->position.line;
 
-        if (is_own_line(annotation, row)) {
+        if (annotation_has_line_of(annotation, row->frame)) {
             add_cold_lines(&view, done + 1, line - 1);
             add_line(&view, line, row);
             done = line;
@@ -179,10 +141,13 @@ void page_write_source(const struct page *page)
         add_cold_lines(&view, done + 1, annotation->last_line);
 
     for (guint i = 0; i < annotation->lines->len; i++) {
-        if (!is_own_line(annotation, g_ptr_array_index(annotation->lines, i)))
-            add_line_elsewhere(&view, g_ptr_array_index(annotation->lines, i));
+        const struct annotation_row *row = g_ptr_array_index(annotation->lines, i);
+
+        if (!annotation_has_line_of(annotation, row->frame))
+            add_line_elsewhere(&view, row);
     }
 
+    excerpts_free(view.excerpts);
     sheet_finish(&view.sheet, annotation->function->source.size
                                   ? "Source"
                                   : "Source (its text is not in the recording)");

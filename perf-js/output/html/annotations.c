@@ -1,8 +1,8 @@
 /* The source, bytecode and history of the hottest JavaScript functions. */
+#include "output/excerpts.h"
 #include "output/html/digest.h"
-#include "output/html/excerpts.h"
 #include "output/text_parts.h"
-#include "profile/annotation.h"
+#include "profile/listing.h"
 
 #define MAX_ANNOTATIONS 2000
 #define MAX_ROWS 20000 /* of all functions together; the one that passes it is the last */
@@ -10,6 +10,7 @@
 #define LONGEST_WHOLE_LISTING 60
 #define MAX_MILESTONES 50
 #define MAX_HELPERS 2
+#define WINDOW_REST 60 /* characters of a long line, from the position on */
 
 struct writer {
     const struct digest *digest;
@@ -28,7 +29,7 @@ static void open_row(struct writer *writer, const struct annotation_row *row)
 
     writer->row_count++;
     json_open_object(json, NULL);
-    if (!row || !row->total.samples)
+    if (!row)
         return;
 
     json_integer(json, "total", (int64_t)row->total.samples);
@@ -40,10 +41,26 @@ static void open_row(struct writer *writer, const struct annotation_row *row)
     json_close_object(json);
 }
 
+/* NULL if the source has no such line. Use g_free. */
+static char *row_text(const struct writer *writer, struct source_position position)
+{
+    struct bytes line = excerpts_line(writer->excerpts, writer->source, position.line);
+
+    if (!line_is_long(line))
+        return g_strndup((const char *)line.data, line.size);
+
+    struct window window = excerpts_window(writer->excerpts, writer->source, position);
+    g_autofree char *lead = window.lead;
+    struct bytes shown = first_characters(window.rest, WINDOW_REST);
+
+    return g_strdup_printf("%s%.*s%s", lead, (int)shown.size, (const char *)shown.data,
+                           shown.size < window.rest.size ? ELLIPSIS : "");
+}
+
 static void write_source_row(struct writer *writer, struct source_position position,
                              const struct annotation_row *row)
 {
-    g_autofree char *text = excerpts_text(writer->excerpts, writer->source, position);
+    g_autofree char *text = row_text(writer, position);
 
     if (!text && !row)
         return;
@@ -58,7 +75,7 @@ static void write_source_row(struct writer *writer, struct source_position posit
 
 static bool is_long(const struct writer *writer, int32_t line)
 {
-    return excerpts_line_is_long(writer->excerpts, writer->source, line);
+    return line_is_long(excerpts_line(writer->excerpts, writer->source, line));
 }
 
 /* Those of the lines that are the function's. A long line is mostly other functions' code. */
@@ -75,7 +92,7 @@ static void write_context(struct writer *writer, int64_t first, int64_t last)
 
 static bool is_own(const struct writer *writer, const struct annotation_row *row)
 {
-    return row->frame->url == writer->annotation->function->url && row->frame->position.line > 0;
+    return annotation_has_line_of(writer->annotation, row->frame);
 }
 
 /* One for each sampled position of the line. `next` is where in the positions to go on. */
@@ -149,11 +166,11 @@ static void write_lines(struct writer *writer)
     json_close_array(writer->json);
 }
 
-static bool is_near_samples(const GPtrArray *rows, guint index)
+static bool is_near_samples(const GArray *rows, guint index)
 {
     for (guint i = index - MIN(index, CONTEXT_ROWS); i <= index + CONTEXT_ROWS && i < rows->len;
          i++) {
-        if (((const struct annotation_row *)g_ptr_array_index(rows, i))->total.samples)
+        if (g_array_index(rows, struct listing_row, i).sums)
             return true;
     }
     return false;
@@ -175,14 +192,14 @@ static void write_helpers(struct writer *writer, const GArray *helpers)
 
 static void write_bytecodes(struct writer *writer)
 {
-    const GPtrArray *rows = writer->annotation->bytecodes;
+    g_autoptr(GArray) rows = listing_rows(writer->digest->profile, writer->annotation);
     struct json *json = writer->json;
     guint skipped = 0;
 
     json_open_array(json, "bytecodes");
     for (guint i = 0; i < rows->len; i++) {
-        const struct annotation_row *row = g_ptr_array_index(rows, i);
-        const struct frame *frame = row->frame;
+        const struct annotation_row *row = g_array_index(rows, struct listing_row, i).sums;
+        const struct frame *frame = g_array_index(rows, struct listing_row, i).frame;
 
         if (rows->len > LONGEST_WHOLE_LISTING && !is_near_samples(rows, i)) {
             skipped++;
@@ -193,13 +210,13 @@ static void write_bytecodes(struct writer *writer)
         json_string(json, "text", frame->opcode ? frame->opcode : REMARK_UNKNOWN);
         if (skipped)
             json_integer(json, "skipped", skipped);
-        if (is_own(writer, row))
+        if (annotation_has_line_of(writer->annotation, frame))
             json_integer(json, "line", frame->position.line);
         if (frame->offset != NO_BYTECODE)
             json_integer(json, "offset", frame->offset);
         if (frame->offset != NO_BYTECODE && frame->end_offset != frame->offset)
             json_integer(json, "endOffset", frame->end_offset);
-        if (row->helpers)
+        if (row && row->helpers)
             write_helpers(writer, row->helpers);
         json_close_object(json);
         skipped = 0;

@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "output/format.h"
 #include "output/html/digest.h"
+#include "output/json_parts.h"
 #include "output/text_parts.h"
 #include "profile/findings.h"
 
@@ -32,11 +33,7 @@ static void write_overview(const struct digest *digest, struct json *json)
     for (enum tier tier = 0; tier < TIER_COUNT; tier++)
         json_string(json, NULL, tier_name(tier));
     json_close_array(json);
-
-    json_open_array(json, "warnings");
-    for (guint i = 0; i < profile->warnings->messages->len; i++)
-        json_string(json, NULL, g_ptr_array_index(profile->warnings->messages, i));
-    json_close_array(json);
+    write_json_warnings(json, profile);
 }
 
 static void write_name(const char *name, struct json *json)

@@ -45,19 +45,15 @@ static int compare_totals(const void *left, const void *right)
 }
 
 /* The largest goes on last, so that it comes off first. */
-static void push_children(GArray *pending, const struct trie_links *links, const GArray *counts,
-                          uint32_t parent, uint32_t depth)
+static void push_children(GArray *pending, const struct trie_links *links,
+                          const struct tree_count *counts, uint32_t parent, uint32_t depth)
 {
-    double least = LEAST_SHOWN_SHARE *
-                   tree_count_sum(g_array_index(counts, struct tree_count, TRIE_ROOT).total);
     guint first = pending->len;
 
     for (uint32_t node = links[parent].first_child; node; node = links[node].next_sibling) {
-        struct pending_row row = {
-            node, depth, tree_count_sum(g_array_index(counts, struct tree_count, node).total)};
+        struct pending_row row = {node, depth, tree_count_sum(counts[node].total)};
 
-        if (row.total >= least)
-            g_array_append_val(pending, row);
+        g_array_append_val(pending, row);
     }
 
     if (pending->len > first)
@@ -67,10 +63,12 @@ static void push_children(GArray *pending, const struct trie_links *links, const
 
 static void write_tree(const struct report *report, const struct thread *thread)
 {
-    struct call_tree *tree =
-        call_tree_new(report->profile, report->options->native ? TREE_ALL_FRAMES : TREE_JS_FRAMES);
-    g_autoptr(GArray) counts = tree_counts_of(tree, thread);
-    g_autofree struct trie_links *links = trie_link(&tree->nodes);
+    struct tree_counts tree;
+
+    tree_counts_init(&tree, report->profile, thread,
+                     report->options->native ? TREE_ALL_FRAMES : TREE_JS_FRAMES, LEAST_SHOWN_SHARE);
+
+    g_autofree struct trie_links *links = trie_link(&tree.nodes);
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(struct pending_row));
     struct table *table = table_new();
 
@@ -80,20 +78,20 @@ static void write_tree(const struct report *report, const struct thread *thread)
         table_add_column(table, tier_name(tier), COLUMN_NUMBER);
     table_add_column(table, "function", COLUMN_LABEL);
 
-    for (push_children(pending, links, counts, TRIE_ROOT, 0); pending->len;) {
+    for (push_children(pending, links, tree.counts, TRIE_ROOT, 0); pending->len;) {
         struct pending_row row = g_array_index(pending, struct pending_row, pending->len - 1);
 
         g_array_set_size(pending, pending->len - 1);
-        add_row(table, profile_function(report->profile, tree->nodes.nodes[row.node].item),
-                &g_array_index(counts, struct tree_count, row.node), row, report->options->width);
-        push_children(pending, links, counts, row.node, row.depth + 1);
+        add_row(table, profile_function(report->profile, tree.nodes.nodes[row.node].item),
+                &tree.counts[row.node], row, report->options->width);
+        push_children(pending, links, tree.counts, row.node, row.depth + 1);
     }
 
     g_autofree char *title =
         g_strdup_printf("Call tree of thread %d (%s), %u samples; tiers show total/self",
                         (int32_t)thread->tid, thread->name, thread->samples->len);
     finish_section(report, title, table);
-    call_tree_free(tree);
+    tree_counts_clear(&tree);
 }
 
 void section_trees(const struct report *report)
