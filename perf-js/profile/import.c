@@ -5,9 +5,7 @@
 #include "profile/import.h"
 
 #include "base/compare.h"
-#include "base/mapped_file.h"
 #include "base/text.h"
-#include "perfdata/file_kind.h"
 #include "profile/import_nodes.h"
 #include "profile/source_pass.h"
 
@@ -20,16 +18,6 @@ struct timed_node {
     uint64_t time;
     struct imported_node *node;
 };
-
-bool path_looks_like_cpuprofile(const char *path)
-{
-    struct mapped_file file = {0};
-    bool is_json = !g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-                   mapped_file_open(&file, path, false, NULL) && looks_like_json(file.bytes);
-
-    mapped_file_close(&file);
-    return is_json;
-}
 
 static uint64_t nanoseconds(double value, uint64_t unit)
 {
@@ -162,29 +150,28 @@ bool profile_import(struct profile *profile, const struct load_options *options,
 {
     const struct filter *filter = &options->filter;
     struct imported_tree tree = {0};
-    struct mapped_file file = {0};
+    const char *name = g_str_equal(options->path, "-") ? "standard input" : options->path;
+    g_autoptr(GByteArray) text = g_byte_array_new();
 
     if (options->wants_registers)
-        return fail(error,
-                    "%s is a .cpuprofile, which has no registers or states; give a recording",
-                    options->path);
+        return fail(
+            error, "%s is a .cpuprofile, which has no registers or states; give a recording", name);
     if (filter->pid || filter->tid || filter->event)
         return fail(error,
                     "%s holds one thread and one event, so --pid, --tid and --event do not apply",
-                    options->path);
-    if (!mapped_file_open(&file, options->path, false, error))
+                    name);
+    if (!import_read_text(options->path, name, text, error))
         return false;
 
-    json_object *json = json_parse(file.bytes, DEEPEST_NESTING, error);
+    json_object *json = json_parse((struct bytes){text->data, text->len}, DEEPEST_NESTING, error);
     bool is_read = json && read_profile(profile, json, &tree, filter, error);
 
     imported_tree_clear(&tree);
     json_object_put(json);
-    mapped_file_close(&file);
 
     if (is_read)
         profile_apply_sources(profile, options);
     else
-        g_prefix_error(error, "%s is JSON, but not a valid .cpuprofile: ", options->path);
+        g_prefix_error(error, "%s is JSON, but not a valid .cpuprofile: ", name);
     return is_read;
 }
