@@ -2,6 +2,8 @@
 
 #include "base/hash.h"
 
+#define REMEMBERED_STACKS 16384
+
 static guint hash_row(gconstpointer key)
 {
     const struct call_site_row *row = key;
@@ -99,9 +101,26 @@ static struct call_site_row find_call_site(const struct profile *profile, uint32
     return innermost;
 }
 
+/* Most stacks without JavaScript come again soon, and each takes a walk to its root. */
+static struct call_site_row find_call_site_once(const struct profile *profile, uint32_t stack,
+                                                uint32_t stacks_without[REMEMBERED_STACKS])
+{
+    uint32_t *remembered = &stacks_without[stack % REMEMBERED_STACKS];
+
+    if (*remembered == stack)
+        return (struct call_site_row){0};
+
+    struct call_site_row row = find_call_site(profile, stack);
+
+    if (!row.function)
+        *remembered = stack;
+    return row;
+}
+
 GArray *call_sites_of_samples(const struct profile *profile, sample_classifier *classify,
                               enum summary_order order)
 {
+    g_autofree uint32_t *stacks_without = g_new0(uint32_t, REMEMBERED_STACKS);
     struct tally tally = tally_new();
 
     for (guint i = 0; i < profile->threads->len; i++) {
@@ -109,7 +128,7 @@ GArray *call_sites_of_samples(const struct profile *profile, sample_classifier *
 
         for (guint j = 0; j < thread->samples->len; j++) {
             const struct sample *sample = thread_sample(thread, j);
-            struct call_site_row row = find_call_site(profile, sample->stack);
+            struct call_site_row row = find_call_site_once(profile, sample->stack, stacks_without);
 
             row.amount = (struct amount){1, sample->weight};
             if (row.function && classify(profile, thread, j, &row))

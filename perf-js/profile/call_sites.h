@@ -2,7 +2,18 @@
 #pragma once
 
 #include "profile/summary.h"
-#include "profile/symptoms.h"
+
+/* A known cause of slowness. */
+enum symptom {
+    SYMPTOM_NONE,
+    SYMPTOM_MEGAMORPHIC,
+    SYMPTOM_DICTIONARY,
+    SYMPTOM_COLLECTION,
+    SYMPTOM_REGEXP,
+    SYMPTOM_SYNCHRONOUS,
+    SYMPTOM_COMPILING,
+    SYMPTOM_COUNT,
+};
 
 struct call_site_row {
     const struct function *function;

@@ -49,8 +49,8 @@ GArray *deopt_rows(const struct profile *profile)
     return rows;
 }
 
-bool deopt_is_routine(const struct deopt_row *row)
+bool deopt_is_routine(const struct milestone *deopt)
 {
     /* "prepare for on stack replacement (OSR)" and "exit from OSR'd inner loop" */
-    return strstr(row->first->reason, "OSR") != NULL;
+    return strstr(deopt->reason, "OSR") != NULL;
 }

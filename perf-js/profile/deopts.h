@@ -12,4 +12,4 @@ struct deopt_row {
 GArray *deopt_rows(const struct profile *profile);
 
 /* Whether the engine only left the code to enter or leave code compiled for a running loop. */
-bool deopt_is_routine(const struct deopt_row *row);
+bool deopt_is_routine(const struct milestone *deopt);

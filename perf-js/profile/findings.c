@@ -2,11 +2,11 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "profile/call_sites.h"
 #include "profile/deopts.h"
 #include "profile/symptoms.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #define MAX_FINDINGS 10
 
@@ -20,6 +20,7 @@
 #define LEAST_DEOPT_PERCENTAGE 1
 
 #define LEAST_COLLECTOR_PERCENTAGE 4
+#define MOST_COLLECTOR_THREADS 8
 #define LEAST_UNOPTIMIZED_PERCENTAGE 10
 #define LEAST_UNOPTIMIZED_TIME (200 * NANOSECONDS_PER_MILLISECOND)
 
@@ -72,36 +73,47 @@ static const char *with_detail(const char *sentence, const char *detail)
     return string_intern(text);
 }
 
-/* The fraction of all collection that lines were charged with. Helper threads did the rest. */
-static double charged_collection(const struct search *search, const GArray *rows)
+/*
+ * The collector's helper threads have no JavaScript to charge, so a line's bar for collection is
+ * lowered to the part that lines were charged with. If that part is smaller than one
+ * thread's, stacks lacked names, and the bar goes no lower.
+ */
+static struct line_rule rule_for_collection(const struct search *search, const GArray *rows)
 {
-    uint64_t all = search->summary->states[STATE_GC].samples;
+    struct line_rule rule = line_rules[SYMPTOM_COLLECTION];
+    struct amount all = search->summary->states[STATE_GC];
     uint64_t charged = 0;
+
+    if (!is_costly(search, all, LEAST_COLLECTOR_PERCENTAGE, 0))
+        return (struct line_rule){.least_percentage = INFINITY};
 
     for (guint i = 0; i < rows->len; i++) {
         const struct call_site_row *row = &g_array_index(rows, struct call_site_row, i);
 
-        if (row->symptom == SYMPTOM_COLLECTION)
-            charged += row->amount.samples;
+        charged += row->symptom == SYMPTOM_COLLECTION ? row->amount.samples : 0;
     }
-    return charged < all ? (double)charged / (double)all : 1;
+
+    double part = fmax((double)charged / (double)all.samples, 1.0 / MOST_COLLECTOR_THREADS);
+
+    rule.least_percentage *= part;
+    rule.least_time = (uint64_t)(part * (double)rule.least_time);
+    return rule;
 }
 
 static void find_costly_lines(struct search *search)
 {
     g_autoptr(GArray) rows = call_sites_of_symptoms(search->profile);
-    bool collects_much =
-        is_costly(search, search->summary->states[STATE_GC], LEAST_COLLECTOR_PERCENTAGE, 0);
-    double charged = charged_collection(search, rows);
+    struct line_rule rules[SYMPTOM_COUNT];
+
+    memcpy(rules, line_rules, sizeof rules);
+    rules[SYMPTOM_COLLECTION] = rule_for_collection(search, rows);
 
     for (guint i = 0; i < rows->len; i++) {
         const struct call_site_row *row = &g_array_index(rows, struct call_site_row, i);
-        const struct line_rule *rule = &line_rules[row->symptom];
-        double scale = row->symptom == SYMPTOM_COLLECTION ? charged : 1;
+        const struct line_rule *rule = &rules[row->symptom];
 
-        if (row->function->is_runtime || (row->symptom == SYMPTOM_COLLECTION && !collects_much) ||
-            !is_costly(search, row->amount, scale * rule->least_percentage,
-                       (uint64_t)(scale * (double)rule->least_time)))
+        if (row->function->is_runtime ||
+            !is_costly(search, row->amount, rule->least_percentage, rule->least_time))
             continue;
 
         const char *callee = row->callee ? function_name(row->callee) : NULL;
@@ -182,7 +194,7 @@ static void count_per_isolate(const struct profile *profile, GHashTable *sums)
 
     for (guint i = 0; i < profile->milestones->len; i++) {
         const struct milestone *deopt = &g_array_index(profile->milestones, struct milestone, i);
-        if (!deopt->deopt_kind || deopt_is_routine(&(struct deopt_row){.first = deopt}))
+        if (!deopt->deopt_kind || deopt_is_routine(deopt))
             continue;
 
         struct deopt_sum *sum =
@@ -206,7 +218,7 @@ static void find_slow_functions(struct search *search)
         gpointer function = (gpointer)profile_function(search->profile, row->first->function);
         struct deopt_sum *sum = g_hash_table_lookup(sums, function);
 
-        if (deopt_is_routine(row))
+        if (deopt_is_routine(row->first))
             continue;
 
         if (!sum) {

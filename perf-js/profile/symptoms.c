@@ -1,7 +1,5 @@
 #include "profile/symptoms.h"
 
-#include "profile/call_sites.h"
-
 /* Any server spends much time in short native calls. One that spans this many samples is long. */
 #define LONG_CALL_SAMPLES 10
 
