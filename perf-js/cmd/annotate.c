@@ -113,7 +113,6 @@ static int run(const struct input_options *input, bool shows_all, char **argv)
     int status = annotate(profile, argv[1], shows_all);
 
     say_warnings(profile->warnings);
-    profile_free(profile);
     return status;
 }
 

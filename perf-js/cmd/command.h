@@ -1,4 +1,7 @@
-/* The subcommands, and what they share. Each gets its own name in argv[0]. */
+/*
+ * The subcommands, and what they share. Each gets its own name in argv[0]. They leave a profile to
+ * the end of the process, which frees it much sooner than profile_free() would.
+ */
 #pragma once
 
 #include "base/error.h"

@@ -30,8 +30,8 @@ static bool write_file(const char *path, const struct format *format, const stru
     if (!out)
         return fail(error, "cannot write %s: %s", name, g_strerror(errno));
 
-    if (format->write == write_pprof && isatty(fileno(out)) && is_stdout)
-        return fail(error, "pprof is a binary format: name a file with -o");
+    if (format->is_binary && is_stdout && isatty(fileno(out)))
+        return fail(error, "%s is a binary format: name a file with -o", format->name);
 
     setvbuf(out, buffer, _IOFBF, sizeof buffer);
     options.width = output_width(out);
@@ -47,9 +47,7 @@ static bool runs_javascript(const struct profile *profile, const struct thread *
     for (guint i = 0; i < thread->samples->len; i++) {
         for (uint32_t stack = thread_sample(thread, i)->stack; stack != TRIE_ROOT;
              stack = stack_parent(profile, stack)) {
-            const struct frame *frame = profile_frame(profile, stack_frame(profile, stack));
-
-            if (profile_function(profile, frame->function)->kind == FUNCTION_JS)
+            if (stack_function(profile, stack)->kind == FUNCTION_JS)
                 return true;
         }
     }

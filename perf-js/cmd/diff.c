@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-#define DEFAULT_TOP 15
-
 struct diff_options {
     struct input_options input;
     char *format;
@@ -22,22 +20,13 @@ static const struct command_help help = {
     .mixes_options = true,
 };
 
-static bool wants_json(const struct diff_options *options)
-{
-    return g_strcmp0(options->format, "json") == 0;
-}
-
 static bool check_usage(const struct diff_options *options, int argc, char **argv, GError **error)
 {
     if (argc != 1 + SIDE_COUNT)
         return fail(error, "name two recordings: BEFORE and AFTER");
     if (strcmp(argv[1], "-") == 0 && strcmp(argv[2], "-") == 0)
         return fail(error, "only one recording can come from standard input");
-    if (options->format && !wants_json(options) && strcmp(options->format, "text") != 0)
-        return fail(error, "there is no format '%s'; choose text or json", options->format);
-    if (options->top < 1)
-        return fail(error, "--top takes a number above 0");
-    return true;
+    return check_text_or_json(options->format, error) && check_top(options->top, error);
 }
 
 static int compare(struct profile *const *profiles, const char *const *paths,
@@ -50,7 +39,7 @@ static int compare(struct profile *const *profiles, const char *const *paths,
     if (!comparison)
         return report_failure(error);
 
-    if (wants_json(options))
+    if (g_strcmp0(options->format, "json") == 0)
         write_diff_json(comparison, paths, stdout);
     else
         write_diff_text(comparison, paths, &output, stdout);
@@ -77,11 +66,7 @@ static int run(const struct diff_options *options, int argc, char **argv)
             say_warnings(profiles[side]->warnings);
     }
 
-    int status = profiles[AFTER] ? compare(profiles, paths, options) : report_failure(error);
-
-    profile_free(profiles[AFTER]);
-    profile_free(profiles[BEFORE]);
-    return status;
+    return profiles[AFTER] ? compare(profiles, paths, options) : report_failure(error);
 }
 
 int diff_command(int argc, char **argv)

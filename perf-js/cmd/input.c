@@ -25,3 +25,20 @@ void input_options_clear(struct input_options *input)
     g_free(input->event);
     g_free(input->times);
 }
+
+bool check_no_arguments(char **argv, GError **error)
+{
+    return !argv[1] ||
+           fail(error, "unexpected argument '%s'; a recording is named with -i", argv[1]);
+}
+
+bool check_text_or_json(const char *format, GError **error)
+{
+    return !format || g_str_equal(format, "text") || g_str_equal(format, "json") ||
+           fail(error, "there is no format '%s'; choose text or json", format);
+}
+
+bool check_top(int top, GError **error)
+{
+    return top > 0 || fail(error, "--top takes a number above 0");
+}

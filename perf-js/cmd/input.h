@@ -1,7 +1,9 @@
-/* The options with which a subcommand chooses a recording and a part of it. */
+/* The options that the subcommands which read a recording share. */
 #pragma once
 
 #include "profile/load.h"
+
+#define DEFAULT_TOP 15
 
 struct input_options {
     char *path;
@@ -34,3 +36,8 @@ bool input_options_check(const struct input_options *input, struct load_options 
                          GError **error);
 
 void input_options_clear(struct input_options *input);
+
+/* These fail on wrong usage too. `format` may be NULL. */
+bool check_no_arguments(char **argv, GError **error);
+bool check_text_or_json(const char *format, GError **error);
+bool check_top(int top, GError **error);

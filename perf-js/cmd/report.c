@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-#define DEFAULT_TOP 15
-
 struct report_options {
     struct input_options input;
     char *format;
@@ -65,13 +63,9 @@ static int report_newest_log(const char *jit_dir)
 static bool check_usage(const struct report_options *options, const struct format *format,
                         char **argv, GError **error)
 {
-    if (argv[1])
-        return fail(error, "unexpected argument '%s'; a recording is named with -i", argv[1]);
     if (options->tree && format->write != write_text)
         return fail(error, "--tree goes with the text format");
-    if (options->top < 1)
-        return fail(error, "--top takes a number above 0");
-    return true;
+    return check_no_arguments(argv, error) && check_top(options->top, error);
 }
 
 static bool has_source(const struct profile *profile)
@@ -116,7 +110,6 @@ static int run(const struct report_options *options, char **argv)
     if (is_written && format->shows_source && !options->omits_source && has_source(profile))
         say("the page holds source code of the sampled functions; --no-source leaves it out");
 
-    profile_free(profile);
     return is_written ? EXIT_SUCCESS : report_failure(error);
 }
 

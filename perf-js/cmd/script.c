@@ -9,21 +9,13 @@ static const struct command_help help = {
                 "  perf-js script --tid 4243 --format json | jq -r .state\n",
 };
 
-static bool check_usage(const char *format, char **argv, GError **error)
-{
-    if (argv[1])
-        return fail(error, "unexpected argument '%s'; a recording is named with -i", argv[1]);
-    if (!g_str_equal(format, "text") && !g_str_equal(format, "json"))
-        return fail(error, "there is no format '%s'; choose text or json", format);
-    return true;
-}
-
 static int run(const struct input_options *input, const char *format, char **argv)
 {
     g_autoptr(GError) error = NULL;
     struct load_options load;
 
-    if (!check_usage(format, argv, &error) || !input_options_check(input, &load, &error))
+    if (!check_no_arguments(argv, &error) || !check_text_or_json(format, &error) ||
+        !input_options_check(input, &load, &error))
         return report_usage_error("script", error);
 
     load.wants_registers = true;
@@ -31,14 +23,13 @@ static int run(const struct input_options *input, const char *format, char **arg
     if (!profile)
         return report_failure(error);
 
-    if (g_str_equal(format, "json"))
+    if (g_strcmp0(format, "json") == 0)
         write_script_json(profile, stdout);
     else
         write_script_text(profile, stdout);
 
     int status = finish_standard_output();
     say_warnings(profile->warnings);
-    profile_free(profile);
     return status;
 }
 
@@ -54,7 +45,7 @@ int script_command(int argc, char **argv)
     };
     g_autoptr(GError) error = NULL;
     int status = parse_options(&help, entries, &argc, &argv, &error)
-                     ? run(&input, format ? format : "text", argv)
+                     ? run(&input, format, argv)
                      : report_usage_error("script", error);
 
     input_options_clear(&input);

@@ -5,8 +5,8 @@ static const struct format formats[] = {
     {"json", ".json", .write = write_json},
     {"cpuprofile", ".cpuprofile", .write = write_cpuprofile, .holds_one_thread = true},
     {"folded", ".folded", .write = write_folded},
-    {"pprof", ".pb.gz", .write = write_pprof},
-    {"pprof", ".pprof", .write = write_pprof},
+    {"pprof", ".pb.gz", .write = write_pprof, .is_binary = true},
+    {"pprof", ".pprof", .write = write_pprof, .is_binary = true},
     {"callgrind", ".callgrind", .write = write_callgrind},
     {"html", ".html", .write = write_html, .shows_source = true},
 };

@@ -21,6 +21,7 @@ struct format {
     /* The caller checks the stream for errors. */
     void (*write)(const struct profile *profile, const struct output_options *options, FILE *out);
 
+    bool is_binary;
     bool holds_one_thread;
     bool shows_source; /* so it needs a profile that was loaded with details */
 };

@@ -10,10 +10,19 @@ char *duration_text(uint64_t ns)
     return ms < 1000 ? g_strdup_printf("%.1f ms", ms) : g_strdup_printf("%.2f s", ms / 1000);
 }
 
+static const char *current_folder(void)
+{
+    static const char *folder;
+
+    if (!folder)
+        folder = g_get_current_dir();
+    return folder;
+}
+
 char *source_text(const char *url, struct source_position position)
 {
     g_autofree char *file = url_to_path(url);
-    g_autofree char *folder = g_get_current_dir();
+    const char *folder = current_folder();
     const char *path = file ? file : url;
 
     if (g_str_has_prefix(path, folder) && path[strlen(folder)] == '/')

@@ -3,7 +3,8 @@
 #include "sources/script_units.h"
 #include "sources/url.h"
 
-#define BYTE_ORDER_MARK 0xfeffU
+#define BYTE_ORDER_MARK_UNIT 0xfeffU
+#define FIRST_NON_ASCII 0x80U
 #define LINE_SEPARATOR 0x2028U
 #define PARAGRAPH_SEPARATOR 0x2029U
 
@@ -37,15 +38,33 @@ static bool is_text_of(const struct script *script, struct script_source source)
     return !script->line_ends.size || has_line_ends(source, script->line_ends);
 }
 
+static bool is_ascii(struct bytes text)
+{
+    uint8_t bits = 0;
+
+    for (size_t i = 0; i < text.size; i++)
+        bits |= text.data[i];
+    return bits < FIRST_NON_ASCII;
+}
+
 /* Some loaders hand the engine a file's BOM, and others drop it. */
 static GBytes *verify(const struct script *script, GBytes *content)
 {
-    struct script_source source = script_units_decode(bytes_of_gbytes(content));
+    struct bytes text = bytes_of_gbytes(content);
+
+    /* Most scripts need no conversion, which takes long for a large one. */
+    if (is_ascii(text)) {
+        struct script_source plain = {text.data, text.size, sizeof *text.data};
+
+        return is_text_of(script, plain) ? g_bytes_ref(content) : NULL;
+    }
+
+    struct script_source source = script_units_decode(text);
     g_autofree uint16_t *units = (uint16_t *)source.units;
 
     if (is_text_of(script, source))
         return script_units_encode(source);
-    if (!source.length || units[0] != BYTE_ORDER_MARK)
+    if (!source.length || units[0] != BYTE_ORDER_MARK_UNIT)
         return NULL;
 
     source.units = units + 1;
