@@ -1,4 +1,8 @@
 // Each subcommand, input form and API call once, to find what is slow.
+import { createRequire } from 'node:module';
+
+import { buildSync } from 'esbuild';
+
 import { packagePath, workload } from '../e2e/lib/harness.mjs';
 import { cost, node, perfJs, printTable, removeFiles, run, scratch } from './measure.mjs';
 
@@ -10,11 +14,29 @@ const underRecord = (argv, frequency = 999) => () =>
   run([perfJs, 'record', '-q', '-F', String(frequency), '--', ...argv]);
 const manyFunctions = (count) => [node, '--always-sparkplug', workload('many-functions.js'), String(count)];
 
+/** Two copies of the TypeScript compiler make 20 MB, with a source map of 30 MB. */
+function recordLargeBundle() {
+  const { resolve } = createRequire(import.meta.url);
+  const compilers = [resolve('typescript'), scratch.copy(resolve('typescript'))];
+  const contents = `const text = require('fs').readFileSync(${JSON.stringify(resolve('lodash/lodash.js'))}, 'utf8');
+    ${compilers.map((path) => `require(${JSON.stringify(path)}).transpile(text);`).join('')}`;
+
+  buildSync({
+    stdin: { contents, resolveDir: scratch.path },
+    outfile: scratch.file('bundle.js'),
+    bundle: true,
+    platform: 'node',
+    sourcemap: true,
+  });
+  underRecord([node, 'bundle.js'])();
+}
+
 const RECORDINGS = {
   'perf-js record': underRecord(COMPILER),
   'the same at ten times the rate': underRecord(COMPILER, 9990),
   'perf record -g -z': underPerf(['-g', '-z']),
   'perf record --call-graph dwarf': underPerf(['-F', '999', '--call-graph', 'dwarf,65528']),
+  'a 20 MB bundle with its map': recordLargeBundle,
   '20,000 functions': underRecord(manyFunctions(20_000)),
   '200,000 functions': underRecord(manyFunctions(200_000)),
   '100 short processes': underRecord(['sh', '-c', 'for i in $(seq 100); do "$1" -e 0; done', 'sh', node]),

@@ -36,8 +36,8 @@ export function cost(argv) {
   };
 }
 
-/** For each name in `commands`, its cost in each round. The order turns, and `tidy` follows each. */
-export function rounds(commands, count, tidy = () => {}) {
+/** For each name in `commands`, its measure in each round. The order turns, and `tidy` follows each. */
+export function rounds(commands, count, tidy = () => {}, measure = cost) {
   const names = Object.keys(commands);
   const results = Object.fromEntries(names.map((name) => [name, []]));
 
@@ -45,7 +45,7 @@ export function rounds(commands, count, tidy = () => {}) {
     for (let i = 0; i < names.length; i++) {
       const name = names[(i + round) % names.length];
 
-      results[name].push(cost(commands[name]));
+      results[name].push(measure(commands[name]));
       tidy();
     }
   }
@@ -65,10 +65,14 @@ export function median(results, field) {
   );
 }
 
-/** The median and quartiles of what `compare` makes of the two costs of each round. */
+/**
+ * The median of what `compare` makes of the two results of each round, and its 95% confidence
+ * interval. With few rounds, that is their whole range.
+ */
 export function paired(left, right, compare, unit) {
   const values = left.map((result, round) => compare(result, right[round]));
-  const [low, middle, high] = [0.25, 0.5, 0.75].map((q) => quantile(values, q).toFixed(1));
+  const reach = Math.min(1 / Math.sqrt(values.length), 0.5);
+  const [low, middle, high] = [-reach, 0, reach].map((q) => quantile(values, 0.5 + q).toFixed(1));
 
   return `${middle}${unit} (${low} to ${high})`;
 }

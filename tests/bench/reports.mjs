@@ -16,17 +16,19 @@ import {
   scratch,
 } from './measure.mjs';
 
+// perf does not sample the kernel for an ordinary user, and the report then needs no kernel symbols.
 const SIZES = [
-  { title: 'small', frequency: 999, seconds: 3, runs: 7, samplyRuns: 7 },
-  { title: 'large', frequency: 50_000, seconds: 22, runs: 3, samplyRuns: 1 },
+  { title: 'small', event: 'cpu-clock:u', frequency: 999, seconds: 3, runs: 15, samplyRuns: 15 },
+  { title: 'small, with the kernel', event: 'cpu-clock', frequency: 999, seconds: 3, runs: 15, samplyRuns: 15 },
+  { title: 'large', event: 'cpu-clock', frequency: 20_000, seconds: 54, runs: 5, samplyRuns: 1 },
 ];
 
 const PERF = `perf --buildid-dir cache inject --jit -i perf.data -o injected.data &&
   perf --buildid-dir cache report -i injected.data --stdio --no-children -g none`;
 
 /** One recording serves all: it has the agent's markers, and its jitdump on the monotonic clock. */
-function recordCompiler({ frequency, seconds }) {
-  const perf = ['perf', 'record', '-N', '-k', 'mono', '-g', '--user-callchains', '-m', '1024'];
+function recordCompiler({ event, frequency, seconds }) {
+  const perf = ['perf', 'record', '-N', '-k', 'mono', '-g', '-m', '2048', '-e', event];
 
   removeFiles(/^(logs|perf\.data)/);
   run([
@@ -80,8 +82,8 @@ export function reports() {
     const samples = recordCompiler(size);
     const megabytes = (fs.statSync(scratch.file('perf.data')).size / 2 ** 20).toFixed(0);
 
-    comparePeers(size, `Report on ${samples} samples (${megabytes} MB)`);
-    compareFormats(`Formats of the ${size.title} recording`);
+    comparePeers(size, `Report, ${size.title}: ${samples} samples in ${megabytes} MB`);
+    compareFormats(`Formats, ${size.title}`);
   }
   removeFiles(/^(logs|perf\.data)/);
 }
