@@ -8,7 +8,6 @@
 
 #include "format/side_log.h"
 
-#define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
 #define MARKER_SIZE (1U << CLOCK_MARKER_PAGE_SHIFT)
 #define MEMFD_NAME_SIZE 250 /* the kernel's limit, with the NUL */
 

@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
 #define CLOCK_MARKER_TRIES 3
 
 /* CLOCK_MONOTONIC, in nanoseconds. */

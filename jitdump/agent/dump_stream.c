@@ -1,18 +1,13 @@
 #include "agent/dump_stream.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <sys/param.h>
 
+#include "agent/buffer.h"
 #include "agent/log.h"
 #include "format/jitdump.h"
 
 #define MAX_RECORD_SIZE (1U << 30)
-
-struct buffer {
-    char *data;
-    size_t size;
-    size_t capacity;
-};
 
 static code_recorder *record_load;
 static struct buffer item;       /* the header or record that is arriving */
@@ -125,34 +120,19 @@ static void advance(void)
     wanted = sizeof *record;
 }
 
-static bool make_room(void)
-{
-    if (wanted <= item.capacity)
-        return true;
-
-    char *data = realloc(item.data, 2 * wanted);
-    if (!data) {
-        fail(ENOMEM);
-        return false;
-    }
-
-    item.data = data;
-    item.capacity = 2 * wanted;
-    return true;
-}
-
 void dump_stream_add(struct span bytes)
 {
     int error = errno;
 
-    for (size_t done = 0; done < bytes.size && !has_failed && make_room();) {
-        size_t missing = wanted - item.size;
-        size_t size = bytes.size - done < missing ? bytes.size - done : missing;
+    for (size_t done = 0; done < bytes.size && !has_failed;) {
+        size_t size = MIN(bytes.size - done, wanted - item.size);
 
-        memcpy(item.data + item.size, (const char *)bytes.data + done, size);
-        item.size += size;
+        buffer_append(&item, (const char *)bytes.data + done, size);
         done += size;
-        if (item.size == wanted)
+
+        if (item.has_failed)
+            fail(ENOMEM);
+        else if (item.size == wanted)
             advance();
     }
 

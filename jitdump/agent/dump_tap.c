@@ -10,7 +10,7 @@
 #include "agent/dump_stream.h"
 #include "agent/interpose.h"
 
-#define FILE_PREFIX "/jit-"
+#define FILE_PREFIX DUMP_TAP_FOLDER "/jit-"
 #define MEMFD_NAME "perfjs-tap"
 
 DECLARE_NEXT(write);
@@ -73,14 +73,7 @@ void dump_tap_open_logs(void)
 
 bool dump_tap_takes(const char *path)
 {
-    const struct dump_tap *tap = installed;
-
-    if (!tap)
-        return false;
-
-    size_t size = strlen(tap->folder);
-    return strncmp(path, tap->folder, size) == 0 &&
-           strncmp(path + size, FILE_PREFIX, strlen(FILE_PREFIX)) == 0;
+    return installed && span_starts_with(span_of(path), FILE_PREFIX);
 }
 
 /* V8 closes its file with its last isolate, and starts it again with the next. */

@@ -1,7 +1,7 @@
 /*
- * For an engine that can only write its own jitdump. The engine is pointed at a folder. When it
- * creates a file called jit-* there, it gets a memfd instead, and all that it writes, with write()
- * or through fdopen(), becomes records in the agent's logs. Its file never exists.
+ * For an engine that can only write its own jitdump. The engine is pointed at DUMP_TAP_FOLDER. When
+ * it creates a file called jit-* there, it gets a memfd instead, and all that it writes, with
+ * write() or through fdopen(), becomes records in the agent's logs. Its file never exists.
  */
 #pragma once
 
@@ -10,8 +10,10 @@
 #include "agent/log.h"
 #include "agent/records.h"
 
+/* It does not exist, and nobody can create it. */
+#define DUMP_TAP_FOLDER "/proc/self/perfjs"
+
 struct dump_tap {
-    const char *folder; /* as the engine will spell it, without a final slash; it need not exist */
     struct log_engine engine; /* set logs_code_late if it writes from a queue */
 
     /* Called once, with the log's lock, when the logs have been created. May be NULL. */

@@ -59,12 +59,17 @@ static int open_private(const char *path)
     return -1;
 }
 
+const char *folder_for_temporary_files(void)
+{
+    const char *named = secure_getenv("TMPDIR");
+
+    return named && *named ? named : "/tmp";
+}
+
 static int format_default_path(char path[PATH_MAX])
 {
-    const char *temporary = secure_getenv("TMPDIR");
-
-    return snprintf(path, PATH_MAX, "%s/" DEFAULT_LOG_FOLDER_FORMAT,
-                    temporary && *temporary ? temporary : "/tmp", geteuid());
+    return snprintf(path, PATH_MAX, "%s/" DEFAULT_LOG_FOLDER_FORMAT, folder_for_temporary_files(),
+                    geteuid());
 }
 
 int folder_open(const char *named, char path[PATH_MAX])

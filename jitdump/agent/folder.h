@@ -12,3 +12,6 @@
  * absolute path, or on failure the path that was tried.
  */
 int folder_open(const char *named, char path[PATH_MAX]);
+
+/* $TMPDIR, or else /tmp. */
+const char *folder_for_temporary_files(void);

@@ -3,7 +3,9 @@
 
 #include <dlfcn.h>
 
-#define INTERPOSED __attribute__((visibility("default")))
+#include "agent/linkage.h"
+
+#define INTERPOSED EXPORTED
 
 #define DECLARE_NEXT(name) static __typeof__(name) *_Atomic next_##name
 

@@ -17,8 +17,7 @@
 #define FIRST_STEP (UINT64_C(64) << 10)
 #define LARGEST_STEP (UINT64_C(1) << 20)
 
-/* Each write becomes one piece of the cache, all of which ext4 walks for each page that is mapped.
- */
+/* A write becomes one piece of the cache, all of which ext4 walks to map each of its pages. */
 #define CHUNK_SIZE (UINT64_C(128) << 10)
 #define ZEROS_SIZE 4096U
 

@@ -1,5 +1,4 @@
-/* Replaces open(), for the two jitdumps that a program may ask for: a tapped one, and the agent's.
- */
+/* Replaces open(), for an engine that creates a jitdump: at the agent's request, or the user's. */
 
 /* The checked variants of these functions are inline, and could not be defined here. */
 #undef _FORTIFY_SOURCE

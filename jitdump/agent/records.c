@@ -37,16 +37,31 @@ void record_opcodes(struct span names, struct span sizes)
     log_commit();
 }
 
+static bool spool_source(const struct script_description *script, uint64_t *offset)
+{
+    static bool has_noted_loss;
+    struct span text = {script->source.units, script->source.length * script->source.unit_size};
+
+    if (!text.size || !spool_is_open())
+        return false;
+    if (spool_add(text, script->name.size > 0, offset))
+        return true;
+
+    if (!has_noted_loss)
+        log_note("Some scripts could not be copied (%m), so their source is kept only if it is in "
+                 "a file that has not changed.");
+    has_noted_loss = true;
+    return false;
+}
+
 uint32_t record_script(const struct script_description *script)
 {
     size_t ends_size = script->line_count * sizeof(uint32_t);
-
     struct script_source source = script->source;
-    struct span text = {source.units, source.length * source.unit_size};
 
     /* This may log a note, so it comes before the record is begun. */
     uint64_t spool_offset = 0;
-    bool is_spooled = text.size && spool_add(text, script->name.size > 0, &spool_offset);
+    bool is_spooled = spool_source(script, &spool_offset);
 
     struct side_script *record = log_begin(SIDE_SCRIPT, sizeof *record,
                                            script->name.size + script->source_url.size + ends_size);
@@ -123,6 +138,21 @@ uint32_t record_code(const struct code_description *code)
         .fingerprint = (uint32_t)code->instructions.size,
     });
     return last_id;
+}
+
+void record_origins(uint64_t address, uint64_t bytecode_address, struct span positions,
+                    struct span inlinings)
+{
+    struct side_origins *record =
+        log_begin(SIDE_ORIGINS, sizeof *record, positions.size + inlinings.size);
+    if (!record)
+        return;
+
+    record->address = address;
+    record->bytecode_address = bytecode_address;
+    log_copy_blob(&record->positions, positions);
+    log_copy_blob(&record->inlinings, inlinings);
+    log_commit();
 }
 
 void record_move(uint64_t from, uint64_t to, uint64_t size)

@@ -59,6 +59,10 @@ uint32_t record_bytecode(const struct bytecode_description *bytecode);
 /* Writes to both logs, and enters the code in the object table. */
 uint32_t record_code(const struct code_description *code);
 
+/* Logs the tables of the machine code that will be logged next at `address`. */
+void record_origins(uint64_t address, uint64_t bytecode_address, struct span positions,
+                    struct span inlinings);
+
 /* Writes to the side log, and for known machine code to the jitdump. Updates the object table. */
 void record_move(uint64_t from, uint64_t to, uint64_t size);
 

@@ -16,6 +16,5 @@ struct settings {
 
 struct settings settings_read(void);
 
-/* From now on, the settings are those for a program that was running before the agent was loaded.
- */
+/* From now on, the settings are for a program that ran before the agent was loaded. */
 void settings_load_late(const char *folder);

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 struct span {
@@ -13,6 +14,12 @@ struct span {
 static inline struct span span_of(const char *text)
 {
     return (struct span){text, strlen(text)};
+}
+
+/* Whether all `size` bytes at `address` lie in the span. */
+static inline bool span_holds(struct span span, uintptr_t address, size_t size)
+{
+    return size <= span.size && address - (uintptr_t)span.data <= span.size - size;
 }
 
 static inline bool span_starts_with(struct span span, const char *prefix)

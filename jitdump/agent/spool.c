@@ -7,9 +7,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "agent/log.h"
 #include "agent/log_file.h"
 #include "format/script_source.h"
+#include "format/side_log.h"
 
 #define MAX_SPOOL_SIZE (UINT64_C(512) << 20)
 #define NAME_SIZE 32
@@ -33,32 +33,23 @@ void spool_open(int folder, uint64_t log_id, uint64_t max_size)
     close(spools);
 }
 
-static void note_loss(int cause)
+bool spool_is_open(void)
 {
-    static bool is_noted;
-
-    if (is_noted)
-        return;
-
-    is_noted = true;
-    errno = cause;
-    log_note("Some scripts could not be copied (%m), so their source is kept only if it is in a "
-             "file that has not changed.");
+    return is_open;
 }
 
 bool spool_add(struct span text, bool is_from_file, uint64_t *offset)
 {
     size_t size = log_file_align(text.size);
 
-    if (!is_open)
-        return false;
-
-    bool has_room = is_from_file || size_not_from_files + size <= file.max_size / 2;
-    void *copy = has_room ? log_file_reserve(&file, size) : NULL;
-    if (!copy) {
-        note_loss(has_room ? errno : EFBIG);
+    if (!is_from_file && size_not_from_files + size > file.max_size / 2) {
+        errno = EFBIG;
         return false;
     }
+
+    void *copy = log_file_reserve(&file, size);
+    if (!copy)
+        return false;
 
     memcpy(copy, text.data, text.size);
     *offset = file.used;

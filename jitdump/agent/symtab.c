@@ -1,13 +1,10 @@
 #include "agent/symtab.h"
 
-#include <dlfcn.h>
-#include <elf.h>
-#include <fcntl.h>
-#include <link.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "agent/binary.h"
 #include "agent/probe.h"
 
 /* The table has megabytes. Reading it in pieces is faster than mapping it, and leaves no trace. */
@@ -17,7 +14,6 @@
 #define ANY_DISTANCE (SIZE_MAX / 2)
 
 struct search {
-    const void *address;
     const struct symtab_query *queries;
     size_t query_count;
     size_t missing;
@@ -25,10 +21,8 @@ struct search {
     size_t max_size;
     size_t distance; /* the largest */
 
-    const char *path;
     uintptr_t bias;
-    bool is_executable; /* at `address` */
-    int fd;
+    struct binary_file file;
     Elf64_Shdr symbols;
     Elf64_Shdr names;
 
@@ -38,51 +32,16 @@ struct search {
     size_t window_end;
 };
 
-/* dladdr() would do, but it searches tens of thousands of exports for the nearest one. */
-static int match_binary(struct dl_phdr_info *binary, size_t size, void *data)
-{
-    struct search *search = data;
-    (void)size;
-
-    for (size_t i = 0; i < binary->dlpi_phnum; i++) {
-        const Elf64_Phdr *segment = &binary->dlpi_phdr[i];
-        uintptr_t offset = (uintptr_t)search->address - binary->dlpi_addr - segment->p_vaddr;
-
-        if (segment->p_type == PT_LOAD && offset < segment->p_memsz) {
-            search->path = *binary->dlpi_name ? binary->dlpi_name : "/proc/self/exe";
-            search->bias = binary->dlpi_addr;
-            search->is_executable = segment->p_flags & PF_X;
-            return true;
-        }
-    }
-
-    return false;
-}
-
-static bool read_at(const struct search *search, void *buffer, size_t size, uint64_t offset)
-{
-    return pread(search->fd, buffer, size, (off_t)offset) == (ssize_t)size;
-}
-
-static bool read_section(const struct search *search, const Elf64_Ehdr *header, size_t index,
-                         Elf64_Shdr *section)
-{
-    return read_at(search, section, sizeof *section, header->e_shoff + index * sizeof *section);
-}
-
 static bool find_sections(struct search *search, uint32_t type)
 {
-    Elf64_Ehdr header;
-
-    if (!read_at(search, &header, sizeof header, 0) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
-        return false;
+    const struct binary_file *file = &search->file;
 
     /* Linkers put the symbol table near the end. */
-    for (size_t i = header.e_shnum; i-- > 0;) {
-        if (!read_section(search, &header, i, &search->symbols))
+    for (size_t i = file->header.e_shnum; i-- > 0;) {
+        if (!binary_file_section(file, i, &search->symbols))
             return false;
         if (search->symbols.sh_type == type)
-            return read_section(search, &header, search->symbols.sh_link, &search->names);
+            return binary_file_section(file, search->symbols.sh_link, &search->names);
     }
 
     return false;
@@ -101,13 +60,12 @@ static bool place_fits(const struct symtab_query *query, uintptr_t address)
     return !near || MAX(address, near) - MIN(address, near) <= query->distance;
 }
 
-/* Returns the name, perhaps cut, or NULL. Neighbours' names are neighbours, so a read serves many.
- */
+/* Returns the name, perhaps cut, or NULL. One read serves the next symbols too. */
 static const char *read_name(struct search *search, const Elf64_Sym *symbol)
 {
     if (symbol->st_name < search->window_start ||
         symbol->st_name + NAME_SIZE > search->window_end) {
-        ssize_t size = pread(search->fd, search->window, sizeof search->window - 1,
+        ssize_t size = pread(search->file.fd, search->window, sizeof search->window - 1,
                              (off_t)(search->names.sh_offset + symbol->st_name));
         if (size <= 0)
             return NULL;
@@ -160,8 +118,8 @@ static void scan(struct search *search)
 
     for (size_t first = 0; symbols && first < total && search->missing; first += SYMBOLS_PER_READ) {
         size_t count = MIN(SYMBOLS_PER_READ, total - first);
-        if (!read_at(search, symbols, count * sizeof *symbols,
-                     search->symbols.sh_offset + first * sizeof *symbols))
+        if (!binary_file_read(&search->file, symbols, count * sizeof *symbols,
+                              search->symbols.sh_offset + first * sizeof *symbols))
             break;
 
         /* Each test alone is hard to predict, so they are made into one branch. */
@@ -181,12 +139,13 @@ static void scan(struct search *search)
 
 bool symtab_find(const void *address, const struct symtab_query *queries, size_t count)
 {
+    struct binary binary = binary_at(address);
     struct search search = {
-        .address = address,
         .queries = queries,
         .query_count = count,
         .missing = count,
         .min_size = SIZE_MAX,
+        .bias = binary.bias,
     };
 
     for (size_t i = 0; i < count; i++) {
@@ -197,34 +156,13 @@ bool symtab_find(const void *address, const struct symtab_query *queries, size_t
         search.distance = MAX(search.distance, query->near ? query->distance : ANY_DISTANCE);
     }
 
-    if (!dl_iterate_phdr(match_binary, &search))
-        return false;
-
-    search.fd = open(search.path, O_RDONLY | O_CLOEXEC);
-    if (search.fd < 0)
+    if (!binary_file_open(&search.file, &binary))
         return false;
 
     bool has_symtab = find_sections(&search, SHT_SYMTAB);
     if (count && (has_symtab || find_sections(&search, SHT_DYNSYM)))
         scan(&search);
 
-    close(search.fd);
+    binary_file_close(&search.file);
     return has_symtab;
-}
-
-bool symtab_is_executable(const void *address)
-{
-    struct search search = {.address = address};
-
-    return dl_iterate_phdr(match_binary, &search) && search.is_executable;
-}
-
-void *symtab_find_export(const char *name)
-{
-    void *address = dlsym(RTLD_DEFAULT, name);
-
-    /* The program must not see our error. */
-    if (!address)
-        dlerror();
-    return address;
 }

@@ -15,8 +15,7 @@ struct symtab_query {
     size_t max_count;
     struct span *result; /* readable memory; left alone if the array is not found */
 
-    /* For a function, as an array of bytes: it starts at most `distance` from the code at `near`.
-     */
+    /* A function is an array of bytes that starts at most `distance` from `near`. */
     const void *near;
     size_t distance;
 };
@@ -27,9 +26,3 @@ struct symtab_query {
  * Returns false if the binary is stripped or unreadable; exported arrays may still have been found.
  */
 bool symtab_find(const void *address, const struct symtab_query *queries, size_t count);
-
-/* Whether a loaded binary has `address` in an executable segment. */
-bool symtab_is_executable(const void *address);
-
-/* Returns the address of a symbol that any loaded binary exports, or NULL. */
-void *symtab_find_export(const char *name);

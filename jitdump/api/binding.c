@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#define EXPORTED __attribute__((visibility("default")))
+#include "agent/linkage.h"
 
 typedef napi_value register_function(napi_env env, napi_value exports);
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "agent/dump.h"
+#include "agent/folder.h"
 #include "agent/log.h"
 #include "v8/attach.h"
 
@@ -29,9 +30,8 @@ static void unlink_log(const char *folder, const char *name, int fd)
 static void attach_first_isolate(void)
 {
     static char folder[PATH_MAX];
-    const char *parent = secure_getenv("TMPDIR");
 
-    snprintf(folder, sizeof folder, "%s/perfjs-XXXXXX", parent && *parent ? parent : "/tmp");
+    snprintf(folder, sizeof folder, "%s/perfjs-XXXXXX", folder_for_temporary_files());
     bool has_folder = mkdtemp(folder) != NULL;
 
     settings_load_late(has_folder ? folder : NULL);

@@ -3,7 +3,6 @@
  * getenv() for DENO_V8_FLAGS, and the agent's answer turns on V8's jitdump. The environment itself
  * does not change, so the program and its children see what the user set.
  */
-#include <errno.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +10,7 @@
 #include "agent/detect.h"
 #include "agent/dump_tap.h"
 #include "agent/environment.h"
+#include "agent/linkage.h"
 #include "agent/log.h"
 #include "agent/object_table.h"
 #include "agent/symtab.h"
@@ -19,16 +19,15 @@
 #include "v8/api.h"
 
 #define FLAGS_VARIABLE "DENO_V8_FLAGS"
-#define TAP_FOLDER "/proc/self/perfjs"
 
-#define DUMP_FLAGS "--perf-prof,--no-perf-prof-unwinding-info,--perf-prof-path=" TAP_FOLDER
+#define DUMP_FLAGS "--perf-prof,--no-perf-prof-unwinding-info,--perf-prof-path=" DUMP_TAP_FOLDER
 #define LOG_FLAGS ",--no-logfile-per-isolate,--logfile=" LOG_SINK_PATH
 #define TRAMPOLINE_FLAGS ",--interpreted-frames-native-stack"
 
 #define V8_THREAD_PREFIX "V8 "
 
-extern void napi_module_register(void) __attribute__((weak, visibility("default")));
-extern void uv_async_init(void) __attribute__((weak, visibility("default")));
+extern void napi_module_register(void) IMPORTED;
+extern void uv_async_init(void) IMPORTED;
 
 static char *const *arguments;
 static _Atomic bool has_started;
@@ -76,7 +75,6 @@ static uint32_t record_deno_code(const struct code_description *code)
 }
 
 static const struct dump_tap tap = {
-    .folder = TAP_FOLDER,
     .engine = {.name = "V8", .version = ""},
     .start = start,
     .record_code = record_deno_code,

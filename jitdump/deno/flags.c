@@ -48,8 +48,7 @@ struct user_flags user_flags_read(const char *variable, char *const *arguments)
             read_list(*arguments + strlen(OPTION), &flags);
     }
 
-    /* The jitdump would turn on a log that the user has not asked for, where the user can see it.
-     */
+    /* The jitdump would turn on a log that nobody asked for, where the user can see it. */
     flags.exclude_agent |= flags.place_log && !flags.want_log;
     return flags;
 }

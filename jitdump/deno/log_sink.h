@@ -6,7 +6,9 @@
 
 #include <stdbool.h>
 
-#define LOG_SINK_PATH "/proc/self/perfjs/v8.log"
+#include "agent/dump_tap.h"
+
+#define LOG_SINK_PATH DUMP_TAP_FOLDER "/v8.log"
 
 /* If this fails, V8 must not be given the name. */
 bool log_sink_install(void);

@@ -21,8 +21,7 @@
 #define JSC_SLOT_MARGIN 16 /* for the addresses before the first bytecode */
 #define JSC_MAX_BYTECODE_SIZE ((UINT32_C(1) << JSC_SLOT_SHIFT) - JSC_SLOT_MARGIN)
 
-/* The address of the first bytecode of a CodeBlock, or 0 if that cannot be a CodeBlock's address.
- */
+/* The address of a CodeBlock's first bytecode, or 0 if no CodeBlock can lie there. */
 static inline uint64_t jsc_bytecode_address(uint64_t code_block)
 {
     uint64_t slot = code_block >> JSC_CODE_BLOCK_SHIFT;

@@ -23,7 +23,6 @@
 static __thread bool is_starting_engine;
 
 static const struct dump_tap tap = {
-    .folder = "/proc/self/perfjs",
     .engine = {.name = "JavaScriptCore", .version = "", .logs_code_late = true},
     .record_code = script_record_code,
 };
@@ -35,7 +34,7 @@ static const char *request_jitdump(bool has_tap)
         return "useJITDump or jitDumpDirectory is set in the environment";
     if (!has_tap)
         return "the agent cannot receive the engine's jitdump";
-    if (!jsc_option_set("jitDumpDirectory", tap.folder) || !jsc_option_set("useJITDump", "1"))
+    if (!jsc_option_set("jitDumpDirectory", DUMP_TAP_FOLDER) || !jsc_option_set("useJITDump", "1"))
         return "this JavaScriptCore has no jitdump";
     return NULL;
 }
@@ -94,11 +93,12 @@ static bool is_host(void)
 
 ENGINE_DETECTOR(is_host);
 
-__attribute__((constructor)) static void start_process(void)
+__attribute__((constructor)) static void start_process(int count, char *const *arguments)
 {
+    (void)count;
     if (!is_host())
         return;
 
-    jsc_options_prepare();
+    jsc_options_prepare(arguments);
     environment_set_hook(answer_getenv);
 }

@@ -3,6 +3,8 @@
  * only if the engine's binary printed it, and it is part of a dump that the agent asked for. A dump
  * is printed by one thread from start to end, so each thread has readers of its own.
  */
+
+/* The checked variant of vfprintf() is inline, and could not be defined here. */
 #undef _FORTIFY_SOURCE
 
 #include "jsc/diagnostics.h"
@@ -11,7 +13,6 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "agent/interpose.h"
 #include "agent/log.h"
@@ -19,8 +20,6 @@
 #include "jsc/diagnostics_jit.h"
 #include "jsc/host.h"
 #include "jsc/options.h"
-
-#define LISTING_OPTION "dumpGeneratedBytecodes"
 
 struct readers {
     struct listing listing;
@@ -36,7 +35,6 @@ DECLARE_NEXT(__vfprintf_chk);
 static struct span engine_code; /* empty until the agent has started to read */
 static bool listings_are_users;
 static bool reads_disassembly;
-static char **program_arguments;
 static pthread_key_t readers_key;
 static __thread struct readers *thread_readers;
 
@@ -95,12 +93,13 @@ static bool read_piece(struct readers *readers, struct piece *piece)
     return false;
 }
 
+/* Returns whether a call that prints is kept from the program's output. */
 static bool take(FILE *stream, const void *caller, const char *format, va_list arguments)
 {
     if (stream != stderr)
         return false;
 
-    if ((uintptr_t)caller - (uintptr_t)engine_code.data >= engine_code.size) {
+    if (!span_holds(engine_code, (uintptr_t)caller, 1)) {
         release_held_text(thread_readers);
         return false;
     }
@@ -146,11 +145,9 @@ int __vfprintf_chk(FILE *stream, int flag, const char *format, va_list arguments
     return NEXT(__vfprintf_chk)(stream, flag, format, arguments);
 }
 
-__attribute__((constructor)) static void start_process(int count, char **arguments)
+/* At load time, because programs print in signal handlers, where dlsym() is not safe. */
+__attribute__((constructor)) static void find_next_functions(void)
 {
-    program_arguments = count > 0 ? arguments + 1 : NULL;
-
-    /* Now, because programs print in signal handlers, where dlsym() is not safe. */
     (void)NEXT(vfprintf);
     (void)NEXT(__vfprintf_chk);
 }
@@ -158,37 +155,6 @@ __attribute__((constructor)) static void start_process(int count, char **argumen
 __attribute__((destructor)) static void release_at_exit(void)
 {
     release_held_text(thread_readers);
-}
-
-/* Whether a setting such as "name=1" turns on an option that has `word` in its name. */
-static bool turns_on(const char *setting, const char *word)
-{
-    const char *equals = strchr(setting, '=');
-    const char *found = strcasestr(setting, word);
-
-    return found && equals && found < equals && strcmp(equals, "=0") != 0 &&
-           strcasecmp(equals, "=false") != 0 && strcasecmp(equals, "=no") != 0;
-}
-
-/* jsc takes options from its command line too. What follows "--" is the script's. */
-static bool user_turns_on(const char *word)
-{
-    for (char **entry = environ; entry && *entry; entry++) {
-        if ((text_starts_with(*entry, "JSC_") ||
-             (jsc_host() == JSC_HOST_BUN && text_starts_with(*entry, "BUN_JSC_"))) &&
-            turns_on(*entry, word))
-            return true;
-    }
-
-    for (char **argument = jsc_host() == JSC_HOST_SHELL ? program_arguments : NULL;
-         argument && *argument && strcmp(*argument, "--") != 0; argument++) {
-        const char *setting = strcmp(*argument, "-d") == 0 ? "--" LISTING_OPTION "=1" : *argument;
-
-        if (text_starts_with(setting, "--") && turns_on(setting, word))
-            return true;
-    }
-
-    return false;
 }
 
 /* Returns NULL, or why compiled code will have no origins. */
@@ -199,7 +165,7 @@ static const char *request_disassembly(void)
                                           "dumpFTLDisassembly"};
 
     for (size_t i = 0; i < sizeof similar_options / sizeof *similar_options; i++) {
-        if (user_turns_on(similar_options[i]))
+        if (jsc_option_like_is_on(similar_options[i]))
             return "the engine was given an option whose output the agent would hide";
     }
 
@@ -212,11 +178,11 @@ void jsc_diagnostics_start(void)
 {
     struct span code = jsc_binary()->instructions;
 
-    listings_are_users = user_turns_on(LISTING_OPTION);
+    listings_are_users = jsc_option_like_is_on(JSC_LISTING_OPTION);
     if (!code.size || pthread_key_create(&readers_key, free_readers) != 0 ||
-        (!listings_are_users && !jsc_option_set(LISTING_OPTION, "1"))) {
+        (!listings_are_users && !jsc_option_set(JSC_LISTING_OPTION, "1"))) {
         log_note("Interpreted functions are not named, because the agent cannot turn on "
-                 "JavaScriptCore's " LISTING_OPTION ".");
+                 "JavaScriptCore's " JSC_LISTING_OPTION ".");
         return;
     }
 

@@ -29,7 +29,7 @@ bool listing_begin(struct listing *listing, struct piece *piece, bool starts_lin
         return false;
 
     buffer_empty(&listing->header);
-    buffer_append_piece(&listing->header, piece);
+    piece_append_to(piece, &listing->header);
     listing->name_size = strlen(piece->text);
     listing->code_block = 0;
     listing->executable = 0;
@@ -48,7 +48,7 @@ static void begin_body(struct listing *listing)
 
     if (listing->size > JSC_MAX_BYTECODE_SIZE)
         listing->size = JSC_MAX_BYTECODE_SIZE;
-    buffer_extend(&listing->bytes, listing->size);
+    buffer_append_zeros(&listing->bytes, listing->size);
 }
 
 static bool read_header(struct listing *listing, struct piece *piece)
@@ -70,7 +70,7 @@ static bool read_header(struct listing *listing, struct piece *piece)
     else if (!piece_number(piece, &listing->size))
         return false;
 
-    buffer_append_piece(&listing->header, piece);
+    piece_append_to(piece, &listing->header);
     return true;
 }
 
@@ -123,9 +123,9 @@ static void log_listing(struct listing *listing)
 
     struct bytecode_description bytecode = {
         .address = address,
-        .name = {name->data, name->size},
-        .bytes = {listing->bytes.data, listing->bytes.size},
-        .positions = {listing->opcode_names.data, listing->opcode_names.size},
+        .name = buffer_bytes(name),
+        .bytes = buffer_bytes(&listing->bytes),
+        .positions = buffer_bytes(&listing->opcode_names),
     };
 
     script_record_bytecode(&bytecode, listing->executable);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jsc/diagnostics_origins.h"
+#include "jsc/diagnostics_piece.h"
 
 #define FTL_AIR_PREFIX "Air "
 

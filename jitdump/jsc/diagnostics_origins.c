@@ -1,6 +1,7 @@
 #include "jsc/diagnostics_origins.h"
 
 #include "agent/log.h"
+#include "agent/records.h"
 
 void origins_begin(struct origins *origins)
 {
@@ -57,22 +58,12 @@ void origins_log(struct origins *origins)
     origins->origin = (struct jsc_origin){.offset = JSC_OFFSET_UNKNOWN};
     origins_add(origins, origins->end, origins->end + 1);
 
-    struct span positions = {origins->positions.data, origins->positions.size};
-    struct span inlinings = {origins->inlinings.data, origins->inlinings.size};
-
     if (!origins->start || origins->positions.has_failed || origins->inlinings.has_failed ||
         !log_lock())
         return;
 
-    struct side_origins *record =
-        log_begin(SIDE_ORIGINS, sizeof *record, positions.size + inlinings.size);
-    if (record) {
-        record->address = origins->start;
-        record->bytecode_address = jsc_bytecode_address(origins->code_block);
-        log_copy_blob(&record->positions, positions);
-        log_copy_blob(&record->inlinings, inlinings);
-        log_commit();
-    }
+    record_origins(origins->start, jsc_bytecode_address(origins->code_block),
+                   buffer_bytes(&origins->positions), buffer_bytes(&origins->inlinings));
     log_unlock();
 }
 

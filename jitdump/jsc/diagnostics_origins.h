@@ -1,8 +1,8 @@
 /* Builds the table of where one piece of machine code came from, and logs it. */
 #pragma once
 
+#include "agent/buffer.h"
 #include "format/jsc_listing.h"
-#include "jsc/diagnostics_piece.h"
 
 /* It starts zeroed. */
 struct origins {

@@ -1,7 +1,6 @@
 #include "jsc/diagnostics_piece.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #define HASH_SIZE 6
 
@@ -59,35 +58,7 @@ bool piece_ends_line(const struct piece *piece)
     return *text && text[strlen(text) - 1] == '\n';
 }
 
-void *buffer_extend(struct buffer *buffer, size_t size)
-{
-    if (buffer->has_failed)
-        return NULL;
-
-    if (!buffer->data || size > buffer->capacity - buffer->size) {
-        size_t capacity = 2 * (buffer->size + size) + 1;
-        char *data = realloc(buffer->data, capacity);
-
-        buffer->has_failed = !data;
-        if (!data)
-            return NULL;
-        buffer->data = data;
-        buffer->capacity = capacity;
-    }
-
-    buffer->size += size;
-    return memset(buffer->data + buffer->size - size, 0, size);
-}
-
-void buffer_append(struct buffer *buffer, const void *data, size_t size)
-{
-    void *room = buffer_extend(buffer, size);
-
-    if (room)
-        memcpy(room, data, size);
-}
-
-void buffer_append_piece(struct buffer *buffer, struct piece *piece)
+void piece_append_to(struct piece *piece, struct buffer *buffer)
 {
     if (piece->text) {
         buffer_append(buffer, piece->text, strlen(piece->text));
@@ -101,15 +72,4 @@ void buffer_append_piece(struct buffer *buffer, struct piece *piece)
     vsnprintf(number, sizeof number, piece->format, arguments);
     va_end(arguments);
     buffer_append(buffer, number, strlen(number));
-}
-
-void buffer_empty(struct buffer *buffer)
-{
-    buffer->size = 0;
-    buffer->has_failed = false;
-}
-
-void buffer_free(struct buffer *buffer)
-{
-    free(buffer->data);
 }

@@ -11,6 +11,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "agent/buffer.h"
+
 struct piece {
     const char *format;
     const char *text; /* the argument if the format is "%s", otherwise NULL */
@@ -49,20 +51,5 @@ bool piece_is_name(const struct piece *piece);
 
 bool piece_ends_line(const struct piece *piece);
 
-/* Bytes that grow. Once memory has run out it takes no more, until it is emptied. */
-struct buffer {
-    char *data;
-    size_t size;
-    size_t capacity;
-    bool has_failed;
-};
-
-/* Returns `size` more bytes, all zero, or NULL. */
-void *buffer_extend(struct buffer *buffer, size_t size);
-void buffer_append(struct buffer *buffer, const void *data, size_t size);
-
 /* For a piece that is text, a number or a pointer. */
-void buffer_append_piece(struct buffer *buffer, struct piece *piece);
-
-void buffer_empty(struct buffer *buffer);
-void buffer_free(struct buffer *buffer);
+void piece_append_to(struct piece *piece, struct buffer *buffer);

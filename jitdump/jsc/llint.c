@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/binary.h"
 #include "agent/log.h"
 #include "agent/records.h"
-#include "agent/symtab.h"
 #include "jsc/host.h"
 
 #define WIDTH_COUNT 3
@@ -39,16 +39,11 @@ struct label {
     bool is_wide;
 };
 
-static bool holds(struct span span, uintptr_t address, size_t size)
-{
-    return size <= span.size && address - (uintptr_t)span.data <= span.size - size;
-}
-
 static bool is_label_name(struct span table, const struct literal *name)
 {
-    return holds(table, (uintptr_t)name, sizeof *name) && name->size > 1 &&
+    return span_holds(table, (uintptr_t)name, sizeof *name) && name->size > 1 &&
            name->size <= MAX_NAME_SIZE &&
-           holds(jsc_binary()->constants, (uintptr_t)name->text, name->size) &&
+           span_holds(jsc_binary()->constants, (uintptr_t)name->text, name->size) &&
            strnlen(name->text, name->size) == name->size - 1 && islower(name->text[0]) &&
            strchr(name->text, '_');
 }
@@ -90,7 +85,7 @@ static const uintptr_t *find_addresses(size_t width, size_t count)
     struct span section = jsc_binary()->opcode_map;
 
     if (jsc_host() == JSC_HOST_SHELL)
-        return symtab_find_export(exports[width]);
+        return binary_find_export(exports[width]);
     if ((width + 1) * count * sizeof(uintptr_t) > section.size)
         return NULL;
     return (const uintptr_t *)section.data + width * count;
@@ -110,7 +105,7 @@ static bool addresses_fit(const uintptr_t *narrow, const uintptr_t *addresses, s
         uintptr_t start = narrow[id] - sizeof id;
 
         if (strcmp(names.first[id].text, KNOWN_OPCODE) == 0)
-            return holds(jsc_binary()->instructions, start, sizeof id) &&
+            return span_holds(jsc_binary()->instructions, start, sizeof id) &&
                    memcmp((const void *)start, &id, sizeof id) == 0 &&
                    addresses[id] - narrow[id] < MAX_HANDLER_SIZE;
     }
@@ -130,7 +125,7 @@ static size_t collect_labels(struct names names, struct label *labels)
             return 0;
 
         for (size_t id = 0; id < names.count; id++) {
-            if (holds(jsc_binary()->instructions, addresses[id], 1))
+            if (span_holds(jsc_binary()->instructions, addresses[id], 1))
                 labels[count++] = (struct label){addresses[id], names.first[id].text, width > 0};
         }
     }

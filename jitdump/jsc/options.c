@@ -29,14 +29,16 @@ static char **original_environment;
 static char **padded_environment;
 static size_t original_count;
 
-/* The engine ignores the case of an option's name. */
-static bool sets_option(const char *entry, const char *prefix, const char *name)
-{
-    size_t start = strlen(prefix);
-    size_t size = strlen(name);
+static char *const *shell_arguments; /* NULL in Bun, which takes no options there */
 
-    return strncmp(entry, prefix, start) == 0 && strncasecmp(entry + start, name, size) == 0 &&
-           entry[start + size] == '=';
+/* Returns the "name=value" of an entry in the environment that is meant for the engine, or NULL. */
+static const char *setting_in(const char *entry)
+{
+    if (span_starts_with(span_of(entry), ENGINE_PREFIX))
+        return entry + strlen(ENGINE_PREFIX);
+    if (jsc_host() == JSC_HOST_BUN && span_starts_with(span_of(entry), BUN_PREFIX))
+        return entry + strlen(BUN_PREFIX);
+    return NULL;
 }
 
 bool jsc_option_is_users(const char *name)
@@ -47,8 +49,41 @@ bool jsc_option_is_users(const char *name)
     }
 
     for (char **entry = environ; entry && *entry; entry++) {
-        if (sets_option(*entry, ENGINE_PREFIX, name) ||
-            (jsc_host() == JSC_HOST_BUN && sets_option(*entry, BUN_PREFIX, name)))
+        const char *setting = setting_in(*entry);
+
+        /* The engine ignores the case of an option's name. */
+        if (setting && strncasecmp(setting, name, strlen(name)) == 0 &&
+            setting[strlen(name)] == '=')
+            return true;
+    }
+
+    return false;
+}
+
+/* Whether a setting such as "name=1" turns on an option that has `word` in its name. */
+static bool turns_on(const char *setting, const char *word)
+{
+    const char *equals = strchr(setting, '=');
+    const char *found = strcasestr(setting, word);
+
+    return found && equals && found < equals && strcmp(equals, "=0") != 0 &&
+           strcasecmp(equals, "=false") != 0 && strcasecmp(equals, "=no") != 0;
+}
+
+bool jsc_option_like_is_on(const char *word)
+{
+    for (char **entry = environ; entry && *entry; entry++) {
+        if (setting_in(*entry) && turns_on(setting_in(*entry), word))
+            return true;
+    }
+
+    /* What follows "--" is the script's. */
+    for (char *const *argument = shell_arguments;
+         argument && *argument && strcmp(*argument, "--") != 0; argument++) {
+        const char *setting =
+            strcmp(*argument, "-d") == 0 ? "--" JSC_LISTING_OPTION "=1" : *argument;
+
+        if (span_starts_with(span_of(setting), "--") && turns_on(setting, word))
             return true;
     }
 
@@ -80,8 +115,11 @@ bool jsc_option_set(const char *name, const char *value)
     return true;
 }
 
-void jsc_options_prepare(void)
+void jsc_options_prepare(char *const *arguments)
 {
+    if (jsc_host() == JSC_HOST_SHELL && *arguments)
+        shell_arguments = arguments + 1;
+
     if (jsc_host() != JSC_HOST_BUN || !environ)
         return;
 

@@ -2,22 +2,22 @@
  * Gives each thread a timer when the recorder asks for that: the main thread from a constructor,
  * and the others by replacing pthread_create().
  */
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "agent/detect.h"
+#include "agent/interpose.h"
 #include "timer/thread_timer.h"
 
 typedef void *thread_routine(void *argument);
-typedef int create_function(pthread_t *thread, const pthread_attr_t *attributes,
-                            thread_routine *routine, void *argument);
 
 struct thread_start {
     thread_routine *routine;
     void *argument;
 };
+
+DECLARE_NEXT(pthread_create);
 
 static struct ring_writer writer;
 
@@ -72,22 +72,16 @@ static void *run_thread(void *context)
 }
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc uses reserved ones */
-__attribute__((visibility("default"))) int pthread_create(pthread_t *thread,
-                                                          const pthread_attr_t *attributes,
-                                                          thread_routine *routine, void *argument)
+INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                              thread_routine *routine, void *argument)
 {
-    static create_function *_Atomic next;
-
-    if (!next)
-        next = (create_function *)dlsym(RTLD_NEXT, "pthread_create");
-
     struct thread_start *start = is_recorded() ? malloc(sizeof *start) : NULL;
     if (!start)
-        return next(thread, attributes, routine, argument);
+        return NEXT(pthread_create)(thread, attributes, routine, argument);
 
     *start = (struct thread_start){routine, argument};
 
-    int result = next(thread, attributes, run_thread, start);
+    int result = NEXT(pthread_create)(thread, attributes, run_thread, start);
     if (result != 0)
         free(start);
     return result;

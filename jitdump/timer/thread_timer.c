@@ -6,10 +6,9 @@
 #include <string.h>
 #include <sys/queue.h>
 
-#include "timer/signal_guard.h"
+#include "agent/clock.h"
+#include "agent/interpose.h"
 #include "timer/stack_copy.h"
-
-#define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
 
 /* Programs count their signals up from SIGRTMIN, and tools such as Valgrind take the last few. */
 #define SIGNALS_LEFT_AT_TOP 4
@@ -17,6 +16,9 @@
 #ifndef sigev_notify_thread_id
 #define sigev_notify_thread_id _sigev_un._tid
 #endif
+
+/* signal_guard.c replaces it. set_up() looks it up, before any signal handler can need it. */
+DECLARE_NEXT(sigaction);
 
 static __thread struct thread_timer {
     const struct ring_writer *_Atomic writer; /* NULL while there is no timer */
@@ -52,7 +54,7 @@ static void unlock_timers(const sigset_t *mask)
 
 static void set_action(int number, sighandler_t handler)
 {
-    signal_guard_real_sigaction(number, &(struct sigaction){.sa_handler = handler}, NULL);
+    NEXT(sigaction)(number, &(struct sigaction){.sa_handler = handler}, NULL);
 }
 
 static void take_sample(const struct ring_writer *writer, const mcontext_t *context, int overruns)
@@ -116,8 +118,8 @@ static int take_signal(void)
     for (int number = SIGRTMAX - SIGNALS_LEFT_AT_TOP; number >= SIGRTMIN; number--) {
         struct sigaction before;
 
-        if (signal_guard_real_sigaction(number, NULL, &before) == 0 &&
-            before.sa_handler == SIG_DFL && signal_guard_real_sigaction(number, &action, NULL) == 0)
+        if (NEXT(sigaction)(number, NULL, &before) == 0 && before.sa_handler == SIG_DFL &&
+            NEXT(sigaction)(number, &action, NULL) == 0)
             return number;
     }
 
@@ -178,8 +180,7 @@ void thread_timer_start(const struct ring_writer *writer)
     pthread_once(&once, set_up);
     thread_timer_stop();
 
-    /* Not under the lock: this allocates, and a handler that waits may have interrupted malloc().
-     */
+    /* Not under the lock: this allocates, and a waiting handler may be inside malloc(). */
     this_thread.stack = stack_find();
 
     sigset_t mask;
@@ -222,8 +223,7 @@ bool thread_timer_has_signal(int number)
     struct sigaction action;
 
     /* A child has its own actions, even if it shares this memory. So the kernel is asked. */
-    return number == timer_signal && number != 0 &&
-           signal_guard_real_sigaction(number, NULL, &action) == 0 &&
+    return number == timer_signal && number != 0 && NEXT(sigaction)(number, NULL, &action) == 0 &&
            action.sa_sigaction == on_signal;
 }
 

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define V8_SYMBOL(name) __asm__(name) __attribute__((weak, visibility("default")))
+#include "agent/linkage.h"
 
 enum v8_event_type {
     V8_CODE_ADDED = 0,
@@ -54,20 +54,22 @@ struct v8_isolate;
 typedef void v8_code_handler(const struct v8_code_event *event);
 typedef void v8_gc_callback(struct v8_isolate *isolate, enum v8_gc_type type, int flags);
 
-const char *v8_get_version(void) V8_SYMBOL("_ZN2v82V810GetVersionEv");
+const char *v8_get_version(void) IMPORTED_AS("_ZN2v82V810GetVersionEv");
 
 uint32_t v8_cached_data_version_tag(void)
-    V8_SYMBOL("_ZN2v814ScriptCompiler20CachedDataVersionTagEv");
+    IMPORTED_AS("_ZN2v814ScriptCompiler20CachedDataVersionTagEv");
 
-struct v8_isolate *v8_try_get_current(void) V8_SYMBOL("_ZN2v87Isolate13TryGetCurrentEv");
+struct v8_isolate *v8_try_get_current(void) IMPORTED_AS("_ZN2v87Isolate13TryGetCurrentEv");
 
 void v8_set_code_handler(struct v8_isolate *isolate, enum v8_event_options options,
                          v8_code_handler *handler)
-    V8_SYMBOL("_ZN2v87Isolate22SetJitCodeEventHandlerENS_19JitCodeEventOptionsEPFvPKNS_"
-              "12JitCodeEventEE");
+    IMPORTED_AS("_ZN2v87Isolate22SetJitCodeEventHandlerENS_19JitCodeEventOptionsEPFvPKNS_"
+                "12JitCodeEventEE");
 
 void v8_add_gc_prologue(struct v8_isolate *isolate, v8_gc_callback *callback, int types)
-    V8_SYMBOL("_ZN2v87Isolate21AddGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEES2_");
+    IMPORTED_AS(
+        "_ZN2v87Isolate21AddGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEES2_");
 
 void v8_add_gc_epilogue(struct v8_isolate *isolate, v8_gc_callback *callback, int types)
-    V8_SYMBOL("_ZN2v87Isolate21AddGCEpilogueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEES2_");
+    IMPORTED_AS(
+        "_ZN2v87Isolate21AddGCEpilogueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEES2_");

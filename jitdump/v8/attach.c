@@ -3,15 +3,18 @@
  * for the main thread and once for each worker, on that thread, with the isolate entered and before
  * any of the user's code has run. The agent replaces readlink() to catch that moment.
  */
+
+/* The checked variant of readlink() is inline, and could not be defined here. */
+#undef _FORTIFY_SOURCE
+
 #include "v8/attach.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
-#include <stdatomic.h>
-#include <sys/types.h>
+#include <unistd.h>
 
 #include "agent/detect.h"
+#include "agent/interpose.h"
 #include "agent/log.h"
 #include "agent/probe.h"
 #include "v8/api.h"
@@ -22,9 +25,7 @@
 #include "v8/opcodes.h"
 #include "v8/trampolines.h"
 
-typedef ssize_t readlink_function(const char *path, char *buffer, size_t size);
-
-__attribute__((visibility("default"))) readlink_function readlink;
+DECLARE_NEXT(readlink);
 
 static struct event_options event_options;
 
@@ -93,13 +94,17 @@ static void start_process(void)
     log_unlock();
 }
 
+bool v8_can_attach(void)
+{
+    return v8_try_get_current && v8_set_code_handler && v8_get_version;
+}
+
 void v8_attach(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     static __thread struct v8_isolate *attached;
 
-    bool has_v8 = v8_try_get_current && v8_set_code_handler && v8_get_version;
-    struct v8_isolate *isolate = has_v8 ? v8_try_get_current() : NULL;
+    struct v8_isolate *isolate = v8_can_attach() ? v8_try_get_current() : NULL;
     if (!isolate || isolate == attached)
         return;
 
@@ -108,19 +113,15 @@ void v8_attach(void)
     events_listen(isolate, event_options);
 }
 
-ssize_t readlink(const char *path, char *buffer, size_t size)
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc uses reserved ones */
+INTERPOSED ssize_t readlink(const char *path, char *buffer, size_t size)
 {
-    static readlink_function *_Atomic next;
-
-    if (!next)
-        next = (readlink_function *)dlsym(RTLD_NEXT, "readlink");
-
-    ssize_t result = next(path, buffer, size);
+    ssize_t result = NEXT(readlink)(path, buffer, size);
     int error = errno;
 
     bool path_is_readable = result >= 0 || error == ENOENT || error == EACCES;
 
-    if (v8_set_code_handler && path_is_readable && strcmp(path, "/proc/self/exe") == 0)
+    if (v8_can_attach() && path_is_readable && strcmp(path, "/proc/self/exe") == 0)
         v8_attach();
 
     errno = error;

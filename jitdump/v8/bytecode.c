@@ -47,9 +47,7 @@ static bool read_function_bytecode(tagged shared, struct span *bytes)
     if (heap_type(reader, shared) != v8_layout.type.function)
         return heap_verdict(reader, false);
 
-    tagged data = heap_field(reader, shared, FUNCTION_DATA_OFFSET);
-    if (heap_type(reader, data) == v8_layout.type.code)
-        data = heap_field(reader, data, v8_layout.code.data);
+    tagged data = heap_function_data(reader, shared);
     if (heap_type(reader, data) == v8_layout.type.interpreter_data)
         data = heap_field(reader, data, INTERPRETER_DATA_BYTECODE_OFFSET);
 

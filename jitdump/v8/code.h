@@ -1,7 +1,12 @@
-/* Logs the machine code of JavaScript functions, with its tables. It needs the log's lock. */
+/* Logs the machine code of JavaScript functions, with its tables. */
 #pragma once
 
 #include "v8/bytecode.h"
+
+/* Whether V8's name for a function's code says that it is from Maglev or TurboFan. */
+bool code_is_optimized(struct span name);
+
+/* The rest needs the log's lock. */
 
 /* Logs code that V8 has announced for a function, unless it is only a builtin that stands in. */
 void code_log_event(const struct v8_function *function, struct span instructions);

@@ -1,7 +1,10 @@
 #include "v8/deopts.h"
 
+#include <errno.h>
+#include <pthread.h>
 #include <sys/mman.h>
 
+#include "agent/binary.h"
 #include "agent/log.h"
 #include "agent/probe.h"
 #include "agent/records.h"
@@ -9,7 +12,6 @@
 #include "v8/api.h"
 #include "v8/heap.h"
 #include "v8/internals.h"
-#include "v8/layout.h"
 
 #define VTABLE "_ZTVN2v88internal9JitLoggerE"
 #define REASON_TO_STRING "_ZN2v88internal24DeoptimizeReasonToStringENS0_16DeoptimizeReasonE"
@@ -99,7 +101,7 @@ static void on_deopt(void *listener, const tagged *code, uint8_t kind, uintptr_t
 /* Returns the vtable's slot for the method, or NULL. */
 static const void **find_slot(void)
 {
-    struct span vtable = {symtab_find_export(VTABLE), 0};
+    struct span vtable = {binary_find_export(VTABLE), 0};
     const struct symtab_query query = {
         .names = {VTABLE},
         .element_size = sizeof(void *),
@@ -142,7 +144,7 @@ static bool find_functions(const void *in_slot)
     size_t hidden_count = 0;
 
     for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
-        wanted[i].result->data = symtab_find_export(wanted[i].names[0]);
+        wanted[i].result->data = binary_find_export(wanted[i].names[0]);
         if (!wanted[i].result->data)
             hidden[hidden_count++] = wanted[i];
     }
@@ -158,7 +160,7 @@ static bool write_slot(const void **slot, const void *function)
     bool is_protected = !probe_writable(slot);
 
     /* Some linkers put constants among the code, which other threads may be running. */
-    int protection = PROT_READ | (symtab_is_executable(slot) ? PROT_EXEC : 0);
+    int protection = PROT_READ | (binary_has_code_at(slot) ? PROT_EXEC : 0);
 
     if (is_protected && mprotect(page, SMALLEST_PAGE, protection | PROT_WRITE) != 0)
         return false;
@@ -183,15 +185,23 @@ void deopts_init(bool layout_is_known)
         record_deopts_off();
 }
 
+static void install_hook(void)
+{
+    int error = errno;
+    const void **slot = find_slot();
+    bool is_installed = slot && find_functions(*slot) && write_slot(slot, (const void *)on_deopt);
+
+    if (!is_installed && log_lock()) {
+        record_deopts_off();
+        log_unlock();
+    }
+    errno = error;
+}
+
 void deopts_expect(void)
 {
-    static bool has_tried;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    if (!abi || has_tried)
-        return;
-    has_tried = true;
-
-    const void **slot = find_slot();
-    if (!slot || !find_functions(*slot) || !write_slot(slot, (const void *)on_deopt))
-        record_deopts_off();
+    if (abi)
+        pthread_once(&once, install_hook);
 }

@@ -4,6 +4,7 @@
 #include "agent/log.h"
 #include "agent/records.h"
 #include "v8/code.h"
+#include "v8/deopts.h"
 #include "v8/opcodes.h"
 
 #define BUILTIN_PREFIX "Builtin:"
@@ -32,13 +33,18 @@ static void log_other_code(struct span name, struct span instructions)
     record_code(&(struct code_description){.name = name, .instructions = instructions});
 }
 
+static struct span name_of(const struct v8_code_event *event)
+{
+    return (struct span){event->name.text, event->name.size};
+}
+
 static void log_added(const struct v8_code_event *event)
 {
     struct span code = {event->code_start, event->code_size};
     struct v8_function function = {
         .isolate = this_isolate.index,
         .shared = event->function && event->code_type != V8_WASM_CODE ? *event->function : 0,
-        .name = {event->name.text, event->name.size},
+        .name = name_of(event),
     };
 
     function.script = script_log(function.isolate, function.shared);
@@ -61,6 +67,11 @@ static void on_code_event(const struct v8_code_event *event)
     /* Most events are source positions, one by one. The agent copies whole tables instead. */
     if (event->type != V8_CODE_ADDED && event->type != V8_CODE_MOVED)
         return;
+
+    if (event->type == V8_CODE_ADDED && event->code_type == V8_JIT_CODE && event->function &&
+        code_is_optimized(name_of(event)))
+        deopts_expect();
+
     if (event->code_size == 0 || !log_lock())
         return;
 

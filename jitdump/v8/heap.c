@@ -104,6 +104,15 @@ bool heap_is_placeholder(const struct heap_reader *reader, tagged value)
     return value == 0 || type == v8_layout.type.oddball || type == v8_layout.type.hole;
 }
 
+tagged heap_function_data(const struct heap_reader *reader, tagged shared)
+{
+    tagged data = heap_field(reader, shared, FUNCTION_DATA_OFFSET);
+
+    if (heap_type(reader, data) == v8_layout.type.code)
+        data = heap_field(reader, data, v8_layout.code.data);
+    return data;
+}
+
 static bool read_array(const struct heap_reader *reader, tagged array, int header_size,
                        size_t element_size, struct span *contents)
 {

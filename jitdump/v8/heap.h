@@ -59,6 +59,9 @@ int heap_type(const struct heap_reader *reader, tagged object);
 /* Whether the value is one of those that V8 leaves in a field that it has not filled. */
 bool heap_is_placeholder(const struct heap_reader *reader, tagged value);
 
+/* Returns the bytecode or InterpreterData of a SharedFunctionInfo, behind any baseline code. */
+tagged heap_function_data(const struct heap_reader *reader, tagged shared);
+
 /* These give an array's contents, and fail for any other kind of object. */
 bool heap_byte_array(const struct heap_reader *reader, tagged object, struct span *bytes);
 bool heap_bytecode_array(const struct heap_reader *reader, tagged object, struct span *bytes);

@@ -85,8 +85,7 @@ static struct piece split_cons(const struct heap_reader *reader, struct piece *p
     return left.length > right.length ? right : left;
 }
 
-/* Follows slices, thin strings and flattened cons strings. Returns the type of what they lead to.
- */
+/* Follows slices, thin strings and flattened cons strings, and returns the type at their end. */
 static int unwrap(const struct heap_reader *reader, struct piece *piece, unsigned *steps)
 {
     for (;;) {

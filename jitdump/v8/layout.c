@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "agent/symtab.h"
+#include "agent/binary.h"
 
 #define VERSION(major, minor) ((major)*100 + (minor))
 #define FIRST_UNKNOWN_VERSION VERSION(15, 0)
@@ -99,7 +99,7 @@ static const int *find_constant(const char *name)
     char symbol[TEXT_SIZE];
 
     snprintf(symbol, sizeof symbol, "v8dbg_%s", name);
-    return symtab_find_export(symbol);
+    return binary_find_export(symbol);
 }
 
 static const struct version *find_version(const char *text)

@@ -6,8 +6,7 @@
 
 #define LAYOUT_ABSENT (-2) /* a type or field that this version does not have */
 
-/* The same in every version. A function's data is its bytecode, baseline Code or InterpreterData.
- */
+/* The same in every version. */
 #define FUNCTION_DATA_OFFSET 8
 #define INTERPRETER_DATA_BYTECODE_OFFSET 8
 #define INTERPRETER_DATA_TRAMPOLINE_OFFSET 16

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
+#include "agent/binary.h"
 #include "agent/probe.h"
-#include "agent/symtab.h"
 #include "v8/api.h"
 
 #define BOOLEAN_FLAG 0
@@ -48,7 +48,7 @@ static bool *find_flag(const struct v8_internals *internals, const char *name)
     char symbol[SYMBOL_SIZE];
     snprintf(symbol, sizeof symbol, "_ZN2v88internal%zuFLAG_%sE", strlen("FLAG_") + strlen(name),
              name);
-    return symtab_find_export(symbol);
+    return binary_find_export(symbol);
 }
 
 const char *trampolines_enable(const struct v8_internals *internals)
