@@ -1,15 +1,16 @@
-/* What profile() needs and JavaScript cannot do: attach the agent, and wait without an event loop.
- */
+/* What profile() cannot do in JavaScript: attach the agent, and wait without an event loop. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "agent/log.h"
 #include "api/binding.h"
 #include "api/private_logs.h"
 #include "api/recorder_process.h"
 #include "timer/thread_timer.h"
+#include "v8/attach.h"
 
 #define MESSAGE_SIZE (PATH_MAX + 256)
 
@@ -83,6 +84,11 @@ static const char *start_timer(struct session *session)
 /* Takes an object to keep the session in, the file for messages, and the command's words. */
 static napi_value start_recorder(napi_env env, napi_callback_info info)
 {
+    if (!v8_can_attach() && !*log_name()) {
+        napi_throw_error(env, NULL, "outside Node, profile() needs LD_PRELOAD=libperfjs.so");
+        return NULL;
+    }
+
     struct arguments arguments = binding_arguments(env, info);
     struct session *session = calloc(1, sizeof *session);
     char strings[MAX_ARGUMENTS][PATH_MAX];
