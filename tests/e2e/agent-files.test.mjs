@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { describe, it } from 'node:test';
 
-import { readLogs } from './agent-logs.mjs';
+import { readLogs } from './lib/agent-logs.mjs';
 import { Scratch, describeEachNode, workload } from './lib/harness.mjs';
 
 const COMPILE = `
