@@ -5,7 +5,6 @@
 #include "code/perf_map.h"
 
 #define PERF_MAP_FOLDER "/tmp"
-#define DELETED_SUFFIX " (deleted)"
 
 static bool name_matches(const char *path, const char *prefix, const char *suffix)
 {

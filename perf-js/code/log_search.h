@@ -3,6 +3,9 @@
 
 #include "code/side_log.h"
 
+/* Added to the path of a recording, it names the folder with the logs that belong to it. */
+#define LOG_FOLDER_SUFFIX ".jit"
+
 /* Where to look before the place that the recording names. Each may be NULL. */
 struct log_search {
     const char *user_folder;      /* --jit-dir */

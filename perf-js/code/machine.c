@@ -7,7 +7,6 @@
 
 #include <sys/utsname.h>
 
-#define VDSO_PATH "[vdso]"
 #define KERNEL_MAPPING_PREFIX "[kernel.kallsyms]"
 
 struct machine {

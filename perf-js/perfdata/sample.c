@@ -1,7 +1,9 @@
 #include "perfdata/sample.h"
 
+#include "base/units.h"
+#include "perfdata/event_names.h"
+
 #define WORD sizeof(uint64_t)
-#define NANOSECONDS_PER_SECOND 1000000000
 
 static inline uint64_t read_if(struct reader *reader, uint64_t is_present)
 {
@@ -15,9 +17,8 @@ static uint64_t period_of_attr(const struct perf_event_attr *attr)
         return attr->sample_period;
 
     /* The kernel turns a clock's frequency into a fixed period. Other periods vary. */
-    bool is_clock = attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
-                                                         attr->config == PERF_COUNT_SW_TASK_CLOCK);
-    return is_clock && attr->sample_freq ? NANOSECONDS_PER_SECOND / attr->sample_freq : 1;
+    return event_is_clock(attr) && attr->sample_freq ? NANOSECONDS_PER_SECOND / attr->sample_freq
+                                                     : 1;
 }
 
 static void parse_counters(struct reader *reader, uint64_t format, struct sample_links *links)

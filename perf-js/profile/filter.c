@@ -1,5 +1,7 @@
 #include "profile/filter.h"
 
+#include "perfdata/event_names.h"
+
 #define NANOSECOND_DIGITS 9
 #define MAX_SECONDS UINT64_C(10000000000)
 
@@ -44,13 +46,6 @@ bool filter_parse_times(struct filter *filter, const char *text, GError **error)
     return true;
 }
 
-bool source_is_clock(const struct event_source *source)
-{
-    return source->attr.type == PERF_TYPE_SOFTWARE &&
-           (source->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
-            source->attr.config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
 static int suitability(const struct event_source *source)
 {
     const struct perf_event_attr *attr = &source->attr;
@@ -60,7 +55,7 @@ static int suitability(const struct event_source *source)
 
     bool is_cycles =
         attr->type == PERF_TYPE_HARDWARE && (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES;
-    return source_is_clock(source) || is_cycles ? 2 : 1;
+    return event_is_clock(attr) || is_cycles ? 2 : 1;
 }
 
 static bool starts_with_event(const char *name, const char *wanted)

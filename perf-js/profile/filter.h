@@ -44,6 +44,3 @@ struct time_window {
 };
 
 struct time_window filter_window(const struct filter *filter, uint64_t first_sample_time);
-
-/* Whether the source's periods are nanoseconds of CPU time. */
-bool source_is_clock(const struct event_source *source);

@@ -2,10 +2,10 @@
 
 #include "base/file_time.h"
 #include "base/progress.h"
-#include "base/text.h"
 #include "code/machine.h"
 #include "perfdata/own_recording.h"
 #include "perfdata/prefetch.h"
+#include "profile/description.h"
 #include "profile/history.h"
 #include "profile/import.h"
 #include "profile/kernel_stacks.h"
@@ -19,7 +19,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define OWN_ARCHITECTURE "x86_64"
 #define FORESEEN_ENTRIES 3
 
 struct loader {
@@ -177,66 +176,6 @@ static void apply_event(void *context, const struct event *event)
     }
 }
 
-static void describe_recording(struct loader *loader)
-{
-    struct profile *profile = loader->profile;
-    const struct event_source *chosen = perfdata_source(loader->data, loader->source);
-    const char *command_line = perfdata_info(loader->data)->command_line;
-    const char *architecture = perfdata_info(loader->data)->architecture;
-    g_autoptr(GString) reported = g_string_new(NULL);
-
-    for (size_t i = 0; i < perfdata_source_count(loader->data); i++) {
-        const struct event_source *source = perfdata_source(loader->data, i);
-        struct event_count event = {
-            .name = text_intern(bytes_of_string(source->name)),
-            .is_reported = filter_accepts_source(loader->filter, chosen, source),
-        };
-
-        if (event.is_reported)
-            g_string_append_printf(reported, "%s%s", reported->len ? " + " : "", event.name);
-        g_array_append_val(profile->events, event);
-        profile->has_switches |= source->attr.context_switch;
-        profile->has_blocks |= own_has_flag(&source->attr, OWN_OFF_CPU);
-    }
-
-    profile->event = string_intern(reported->str);
-    profile->weight_is_time = source_is_clock(chosen);
-    profile->is_from_timers = own_has_flag(&chosen->attr, OWN_TIMER_SAMPLER);
-    loader->is_unwound = own_version(&chosen->attr) != 0;
-
-    if (loader->is_unwound || chosen->attr.sample_type & PERF_SAMPLE_STACK_USER)
-        profile->stack_source = STACKS_UNWOUND;
-    else if (chosen->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
-        profile->stack_source = STACKS_FRAME_POINTERS;
-
-    bool has_stack_copies =
-        !loader->is_unwound && chosen->attr.sample_type & PERF_SAMPLE_STACK_USER;
-
-    loader->is_other_architecture =
-        architecture && *architecture && !g_str_equal(architecture, OWN_ARCHITECTURE);
-    if (has_stack_copies && loader->is_other_architecture)
-        warnings_add(profile->warnings,
-                     "the recording is from %s, whose stacks perf-js cannot unwind. Record with "
-                     "--call-graph fp",
-                     architecture);
-    else if (has_stack_copies)
-        profile->stack_copy_size = chosen->attr.sample_stack_user;
-
-    const char *command = command_line ? strstr(command_line, " -- ") : NULL;
-    if (command)
-        profile->command = text_intern(bytes_of_string(command + strlen(" -- ")));
-}
-
-static void measure_interval(struct loader *loader)
-{
-    const struct perf_event_attr *attr = &perfdata_source(loader->data, loader->source)->attr;
-
-    if (loader->profile->weight_is_time && loader->sample_count)
-        loader->profile->interval_ns = loader->total_weight / loader->sample_count;
-    else if (attr->freq && attr->sample_freq && attr->type == PERF_TYPE_HARDWARE)
-        loader->profile->interval_ns = NANOSECONDS_PER_SECOND / attr->sample_freq;
-}
-
 /* Context switches bring in threads that the filter rejects. */
 static void finish_threads(const struct loader *loader)
 {
@@ -275,33 +214,6 @@ static void add_details(const struct loader *loader, const struct load_options *
         ((struct function *)g_ptr_array_index(profile->functions, i))->origin = NULL;
 }
 
-static void warn_of_no_samples(const struct loader *loader)
-{
-    const struct profile *profile = loader->profile;
-    const struct event_count *busiest = &g_array_index(profile->events, struct event_count, 0);
-    uint64_t unfiltered = 0;
-
-    for (guint i = 0; i < profile->events->len; i++) {
-        const struct event_count *event = &g_array_index(profile->events, struct event_count, i);
-
-        unfiltered += event->is_reported ? event->samples : 0;
-        busiest = event->samples > busiest->samples ? event : busiest;
-    }
-
-    if (unfiltered && filter_narrows_samples(loader->filter))
-        warnings_add(profile->warnings,
-                     "the filters leave none of the %" G_GUINT64_FORMAT
-                     " samples of %s. Check --pid, --tid and --time against a report without them",
-                     unfiltered, profile->event);
-    else if (busiest->samples && !busiest->is_reported)
-        warnings_add(profile->warnings,
-                     "%s has no samples, but %s has %" G_GUINT64_FORMAT ". Choose it with --event",
-                     profile->event, busiest->name, busiest->samples);
-    else if (profile->is_from_timers)
-        warnings_add(profile->warnings, "there are no samples: the timer sampler sees only "
-                                        "JavaScript runtimes that run for some milliseconds");
-}
-
 /* When the recording was last written. A pipe does not tell. */
 static int64_t recording_time(const char *path)
 {
@@ -321,7 +233,7 @@ static void show_progress(void *context, unsigned percent)
 
 static bool read_events(struct loader *loader, const struct load_options *options, GError **error)
 {
-    g_autofree char *recording_folder = g_strconcat(options->path, ".jit", NULL);
+    g_autofree char *recording_folder = g_strconcat(options->path, LOG_FOLDER_SUFFIX, NULL);
     const struct perf_event_attr *attr = &perfdata_source(loader->data, loader->source)->attr;
     struct log_search search = {
         .user_folder = options->jit_dir,
@@ -352,18 +264,21 @@ static bool read_events(struct loader *loader, const struct load_options *option
     if (perfdata_own_symbols(loader->data, &symbols))
         machine_use_saved_symbols(loader->machine, symbols);
 
-    describe_recording(loader);
+    profile_describe_recording(loader->profile, loader->data, loader->source, loader->filter);
+    loader->is_unwound = own_version(attr) != 0;
+    loader->is_other_architecture = is_of_other_architecture(loader->data);
+
     bool is_read = prefetch_visit_events(loader->data, &visitor, error);
 
     kernel_stacks_apply(loader->kernel_stacks, loader->stacks,
                         machine_kernel_image(loader->machine));
     stack_builder_finish(loader->stacks);
-    measure_interval(loader);
+    profile_measure_interval(loader->profile, attr, loader->sample_count, loader->total_weight);
     finish_threads(loader);
     add_details(loader, options);
     progress_clear(&loader->progress);
     if (!loader->sample_count)
-        warn_of_no_samples(loader);
+        profile_warn_of_no_samples(loader->profile, loader->filter);
 
     g_free(loader->chain.entries);
     sampled_images_free(loader->images);

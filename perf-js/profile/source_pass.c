@@ -174,7 +174,7 @@ void profile_apply_sources(struct profile *profile, const struct load_options *o
     if (options->ignores_source_maps && !needs_texts(options))
         return;
 
-    g_autofree char *folder = g_strconcat(options->path, ".jit", NULL);
+    g_autofree char *folder = g_strconcat(options->path, LOG_FOLDER_SUFFIX, NULL);
     g_autoptr(GPtrArray) groups = group_by_script(profile);
     g_autoptr(GHashTable) valid_texts = g_hash_table_new(NULL, NULL);
     struct pass pass = {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-
-#define LOG_FOLDER_SUFFIX ".jit"
+#include "code/log_search.h"
 
 struct recording_files {
     const char *path;

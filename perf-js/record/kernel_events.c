@@ -2,11 +2,11 @@
 
 #include "base/x86_64.h"
 #include "perfdata/event_names.h"
+#include "record/allowances.h"
 #include "record/proc.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -237,17 +237,6 @@ static bool has_new_thread(const struct kernel_request *request, const GArray *b
                           &g_array_index(now, pid_t, now->len - 1), sizeof(pid_t));
 }
 
-/* There is a descriptor for each event, thread and CPU. */
-static void raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 /* The scheduler raises these in kernel mode, so exclude_kernel would drop every sample. */
 static bool is_kernel_only(const struct perf_event_attr *event)
 {
@@ -265,6 +254,7 @@ bool kernel_events_open(struct kernel_events *events, const struct kernel_reques
         return fail(error, "this event happens only in the kernel, which you may not sample: run "
                            "as root, or set kernel.perf_event_paranoid=1");
 
+    /* There is a descriptor for each event, thread and CPU. */
     raise_descriptor_limit();
 
     for (int attempts_left = ATTACH_ATTEMPTS;; attempts_left--) {

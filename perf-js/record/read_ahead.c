@@ -1,7 +1,7 @@
 #include "record/read_ahead.h"
 
 #include "perfdata/event_copy.h"
-#include "record/priority.h"
+#include "record/allowances.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -47,7 +47,7 @@ static gpointer keep_reading(gpointer data)
     /* They are to end the other thread's wait. */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, NULL);
-    priority_raise();
+    raise_priority();
 
     while (!reader->is_closing) {
         fill_queue(reader);

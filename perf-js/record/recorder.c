@@ -11,7 +11,6 @@
 #include "unwind/unwind.h"
 
 #define KERNEL_ANCHOR "_text"
-#define VDSO_PATH "[vdso]"
 
 struct recorder {
     struct writer *writer;

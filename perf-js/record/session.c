@@ -4,12 +4,12 @@
 #include "format/sample_ring.h"
 #include "perfdata/event_names.h"
 #include "perfdata/own_recording.h"
+#include "record/allowances.h"
 #include "record/child.h"
 #include "record/clock.h"
 #include "record/files.h"
 #include "record/kernel_sampler.h"
 #include "record/log_copies.h"
-#include "record/priority.h"
 #include "record/proc.h"
 #include "record/read_ahead.h"
 #include "record/recorder.h"
@@ -55,17 +55,12 @@ struct session {
 
 const char *session_need_for_perf_events(const struct session_options *options)
 {
-    const struct perf_event_attr *event = &options->event;
-    bool is_cpu_time =
-        event->type == PERF_TYPE_SOFTWARE &&
-        (event->config == PERF_COUNT_SW_CPU_CLOCK || event->config == PERF_COUNT_SW_TASK_CLOCK);
-
     /* A process that asks for its own recording starts its own timers. */
     if (!options->command && options->ready_fd < 0)
         return "-p needs perf events";
     if (options->off_cpu)
         return "--off-cpu needs perf events";
-    return is_cpu_time ? NULL : "this event needs perf events";
+    return event_is_clock(&options->event) ? NULL : "this event needs perf events";
 }
 
 static bool choose_sampler(struct session *session, GError **error)
@@ -221,7 +216,7 @@ static bool start(struct session *session, GError **error)
     if (options->command && options->keeps_sources)
         session->spools = spools_new(session->log_folder, session->warnings);
     if (session->uses_timers)
-        priority_raise();
+        raise_priority();
 
     struct log_search search = {.user_folder = options->jit_dir,
                                 .recording_folder = options->command ? session->log_folder : NULL,

@@ -1,11 +1,11 @@
 #include "record/spools.h"
 
 #include "format/script_source.h"
+#include "record/allowances.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,17 +35,12 @@ static void clear_spool(gpointer data)
     g_free(spool->path);
 }
 
-/* How many spools to hold: the rest of the recorder needs descriptors more. Call it after the fork.
- */
-static guint raise_descriptor_limit(void)
+/* The rest of the recorder needs descriptors more. */
+static guint spool_allowance(void)
 {
-    struct rlimit limit = {0};
+    uint64_t limit = MAX(raise_descriptor_limit(), SPARED_DESCRIPTORS);
 
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-    return (guint)MIN(MAX_SPOOLS,
-                      (MAX(limit.rlim_cur, SPARED_DESCRIPTORS) - SPARED_DESCRIPTORS) / 2);
+    return (guint)MIN(MAX_SPOOLS, (limit - SPARED_DESCRIPTORS) / 2);
 }
 
 /* The paths of the spools that have names. A link to a folder is not ours to follow. */
@@ -80,7 +75,7 @@ struct spools *spools_new(const char *log_folder, struct warnings *warnings)
         .log_folder = g_strdup(log_folder),
         .folder = g_build_filename(log_folder, SPOOL_FOLDER, NULL),
         .held = g_array_new(FALSE, FALSE, sizeof(struct spool)),
-        .max_count = raise_descriptor_limit(),
+        .max_count = spool_allowance(),
         .warnings = warnings,
     };
     g_array_set_clear_func(spools->held, clear_spool);

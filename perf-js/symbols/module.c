@@ -3,13 +3,9 @@
 #include "symbols/elf_symbols.h"
 #include "symbols/kallsyms.h"
 
-#define VDSO_NAME "[vdso]"
 #define KERNEL_NAME "[kernel]"
 #define KALLSYMS_PATH "/proc/kallsyms"
 #define KERNEL_NOTES_PATH "/sys/kernel/notes"
-
-/* The kernel adds this to the path of a mapped file that has been unlinked. */
-#define DELETED_SUFFIX " (deleted)"
 
 /* Each part is loaded when first needed. Its flag says that this was tried. */
 struct module {
@@ -159,7 +155,7 @@ static bool is_kernel(const struct module *module)
 
 static bool is_vdso(const struct module *module)
 {
-    return strcmp(module->path, VDSO_NAME) == 0;
+    return strcmp(module->path, VDSO_PATH) == 0;
 }
 
 static bool check_identity(const struct module *module, const struct elf_file *file, GError **error)

@@ -12,6 +12,11 @@
 
 #include <elfutils/libdw.h>
 
+#define VDSO_PATH "[vdso]"
+
+/* The kernel adds this to the path of a mapped file that has been unlinked. */
+#define DELETED_SUFFIX " (deleted)"
+
 /* How the recording identifies a binary. */
 struct module_identity {
     const char *path;

@@ -1,4 +1,4 @@
-#include "record/priority.h"
+#include "record/allowances.h"
 
 #include "base/units.h"
 
@@ -11,7 +11,7 @@
 #define RAISED_NICE (-10)
 #define SHORT_SLICE (300 * NANOSECONDS_PER_MICROSECOND)
 
-void priority_raise(void)
+void raise_priority(void)
 {
     struct sched_attr attr = {0};
 
@@ -24,4 +24,14 @@ void priority_raise(void)
         attr.sched_runtime = SHORT_SLICE;
         syscall(SYS_sched_setattr, 0, &attr, 0);
     }
+}
+
+uint64_t raise_descriptor_limit(void)
+{
+    struct rlimit limit = {0};
+
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    return limit.rlim_cur;
 }
