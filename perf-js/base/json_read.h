@@ -1,5 +1,4 @@
-/* Reads JSON through json-c. A value that is missing or of the wrong type reads as NULL, or empty.
- */
+/* Reads JSON through json-c. A missing value, or one of another type, reads as NULL or empty. */
 #pragma once
 
 #include "base/error.h"
@@ -7,8 +6,19 @@
 
 #include <json-c/json_object.h>
 
-/* Skips a byte order mark. Use json_object_put. */
-json_object *json_parse(struct bytes text, int deepest_nesting, GError **error);
+/*
+ * An array in the top object that is handed over an element at a time, and is empty in the result.
+ * json-c takes about a kilobyte for each object that it holds.
+ */
+struct json_long_array {
+    const char *key;
+    void (*take_element)(void *context, json_object *element);
+    void *context;
+};
+
+/* Skips a byte order mark. `array` may be NULL. Use json_object_put. */
+json_object *json_parse(struct bytes text, int deepest_nesting, const struct json_long_array *array,
+                        GError **error);
 
 json_object *json_member(json_object *object, const char *key, json_type type);
 double json_member_number(json_object *object, const char *key);

@@ -85,8 +85,8 @@ static bool settle_hits(struct imported_tree *tree, GArray *timeline, uint64_t e
     return true;
 }
 
-static void add_samples(struct profile *profile, const GArray *timeline,
-                        const struct filter *filter)
+static void add_samples(struct profile *profile, const struct imported_tree *tree,
+                        const GArray *timeline, const struct filter *filter)
 {
     struct thread *thread = profile_add_thread(profile, 0, 0);
     struct event_count event = {.name = profile->event, .is_reported = true};
@@ -103,7 +103,7 @@ static void add_samples(struct profile *profile, const GArray *timeline,
         struct sample sample = {
             .time = samples[i].time,
             .weight = profile->interval_ns,
-            .stack = imported_node_take_hit(profile, node),
+            .stack = imported_tree_take_hit(tree, profile, node),
             .idle_us = (uint32_t)MIN(idle_ns / NANOSECONDS_PER_MICROSECOND, UINT32_MAX),
         };
 
@@ -119,7 +119,7 @@ static void add_samples(struct profile *profile, const GArray *timeline,
 static bool read_profile(struct profile *profile, json_object *json, struct imported_tree *tree,
                          const struct filter *filter, GError **error)
 {
-    if (!imported_tree_read(tree, profile, json, error))
+    if (!imported_tree_finish(tree, profile, json, error))
         return false;
 
     uint64_t unit = tree->is_nested ? NANOSECONDS_PER_SECOND : NANOSECONDS_PER_MICROSECOND;
@@ -142,14 +142,13 @@ static bool read_profile(struct profile *profile, json_object *json, struct impo
     profile->weight_is_time = profile->is_imported = true;
     profile->stack_source = STACKS_UNWOUND;
     profile->interval_ns = hits ? MAX((nanoseconds(end - start, unit) + hits / 2) / hits, 1) : 0;
-    add_samples(profile, timeline, filter);
+    add_samples(profile, tree, timeline, filter);
     return true;
 }
 
 bool profile_import(struct profile *profile, const struct load_options *options, GError **error)
 {
     const struct filter *filter = &options->filter;
-    struct imported_tree tree = {0};
     const char *name = g_str_equal(options->path, "-") ? "standard input" : options->path;
     g_autoptr(GByteArray) text = g_byte_array_new();
 
@@ -163,7 +162,13 @@ bool profile_import(struct profile *profile, const struct load_options *options,
     if (!import_read_text(options->path, name, text, error))
         return false;
 
-    json_object *json = json_parse((struct bytes){text->data, text->len}, DEEPEST_NESTING, error);
+    struct imported_tree tree;
+
+    imported_tree_init(&tree);
+
+    json_object *json =
+        json_parse((struct bytes){text->data, text->len}, DEEPEST_NESTING,
+                   &(struct json_long_array){"nodes", imported_tree_add, &tree}, error);
     bool is_read = json && read_profile(profile, json, &tree, filter, error);
 
     imported_tree_clear(&tree);

@@ -109,7 +109,7 @@ static json_object *parse_json(struct bytes text, GError **error)
     if (text_take_prefix(&text, XSSI_PREFIX))
         text_take_line(&text);
 
-    return json_parse(text, DEEPEST_NESTING, error);
+    return json_parse(text, DEEPEST_NESTING, NULL, error);
 }
 
 static void find_ranges_of_sources(struct source_map *map)
