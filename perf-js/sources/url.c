@@ -8,7 +8,7 @@
 /* V8's longest string has 2^29 units. */
 #define MAX_FILE_SIZE ((size_t)1 << 30)
 
-bool url_has_scheme(const char *url)
+static bool has_scheme(const char *url)
 {
     size_t length = strspn(url, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-.");
 
@@ -85,7 +85,7 @@ static char *resolve(const char *base, const char *reference)
 {
     if (g_str_has_prefix(reference, "webpack:"))
         return tidy_webpack_url(reference);
-    if (url_has_scheme(reference))
+    if (has_scheme(reference))
         return url_to_path(reference);
 
     g_autofree char *base_path = url_to_path(base);

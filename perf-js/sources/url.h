@@ -5,9 +5,6 @@
 
 #include <glib.h>
 
-/* Whether it begins with a scheme, as "file:" and "webpack:" do. */
-bool url_has_scheme(const char *url);
-
 /* Whether it is part of an installed package. */
 bool url_is_in_package(const char *url);
 
