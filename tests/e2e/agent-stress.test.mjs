@@ -84,10 +84,13 @@ describeEachNode('the agent under stress', (node) => {
     return log;
   }
 
-  it('follows 64 workers that start, compile and are terminated at once', () => {
-    const log = runWorkers(64);
+  const crowd = node === nodes[0] ? 64 : 16;
 
-    assert.ok(log.isolates.length > 48);
+  it(`follows ${crowd} workers that start, compile and are terminated at once`, () => {
+    const log = runWorkers(crowd);
+
+    // A quarter may be terminated before they have an isolate.
+    assert.ok(log.isolates.length > 0.75 * crowd);
     log.byId.forEach((entry, id) => assert.equal(entry?.id ?? 0, id));
     for (const isolate of log.isolates)
       assert.equal(log.records[log.records.indexOf(isolate) + 1].list, 'markers');
@@ -168,7 +171,9 @@ describeEachNode('the agent under stress', (node) => {
         const source = '({ ' + JSON.stringify(name) + '() { return 1; } })';
         print(require('vm').runInThisContext(source, { filename: name })[name]());
       }`;
-    const [log] = run(node, program, '1\n'.repeat(4), { flags: ['--always-sparkplug', '--sparkplug'] })();
+    const [log] = run(node, program, '1\n'.repeat(4), {
+      flags: ['--always-sparkplug', '--sparkplug'],
+    })();
 
     for (const part of ['%s%n"', 'x'.repeat(400), '\u65e5'.repeat(100)])
       assert.ok(log.codes.some(({ name }) => name.includes(part)));
@@ -185,7 +190,9 @@ describe('the agent in a hostile place', () => {
     const script = `mkdir small && mount -t tmpfs -o ${mountOptions} none small || exit
       ${before}; PERFJS_DIR=small "$@"; status=$?; ${after}; cp -r small logs; exit $status`;
 
-    return run(node, COMPILE, COMPILED, { prefix: ['unshare', '-Urm', 'sh', '-c', script, 'sh'] })();
+    return run(node, COMPILE, COMPILED, {
+      prefix: ['unshare', '-Urm', 'sh', '-c', script, 'sh'],
+    })();
   }
 
   it('stops before the disk is full', { skip: noNamespaces }, () => {

@@ -4,12 +4,13 @@ import fs from 'node:fs';
 import { describe, it } from 'node:test';
 
 import {
+  Scratch,
   assertAtLeast,
   describeEachNode,
   functionRow,
   lineOf,
+  measure,
   nodes,
-  Scratch,
   shared,
   sum,
   workload,
@@ -63,7 +64,7 @@ describeEachNode('annotate', (node) => {
       assert.deepEqual(listed, printed());
     });
 
-    it(`counts each sample once, on the hot line and bytecode, in ${tier}`, () => {
+    measure(`counts each sample once, on the hot line and bytecode, in ${tier}`, () => {
       const { self } = functionRow(recording().json, 'sumInLoop');
       const lines = rowsOf(text(), 'Source', 'line');
       const bytecodes = rowsOf(text(), 'Bytecode', 'offset');

@@ -13,6 +13,7 @@ import {
   describeEachNode,
   functionRow,
   lineOf,
+  measure,
   nodes,
   packagePath,
   root,
@@ -83,13 +84,13 @@ function assertNamesHotCode({ functions, bytecodes, stackTraces, report, cpuprof
 
 function itProfiles(results, sampler) {
   for (const way of ['sync', 'async', 'worker']) {
-    it(`names the hot function and bytecode: ${way}`, () => {
+    measure(`names the hot function and bytecode: ${way}`, () => {
       assert.equal(results()[way].report.sampler, sampler);
       assertNamesHotCode(results()[way]);
     });
   }
 
-  it('names code that was optimised before the package was loaded', () => {
+  measure('names code that was optimised before the package was loaded', () => {
     const { report } = results().early;
 
     assert.ok(functionRow(report, 'early').self > 0);
@@ -120,7 +121,7 @@ describe('profile() where perf events are forbidden', () => {
   );
 });
 
-it('profile() shares the agent of LD_PRELOAD', { skip }, () => {
+measure('profile() shares the agent of LD_PRELOAD', { skip }, () => {
   const prefix = (scratch) => scratch.withAgent([]);
 
   assertNamesHotCode(useProfile(firstNode, { repeats: 1, prefix }).sync);
@@ -145,7 +146,7 @@ describe('PERFJS_RECORD', () => {
   ];
 
   for (const [sampler, prefix, reason] of ways) {
-    it(`records a process and its child with the ${sampler} sampler`, { skip: reason }, () => {
+    measure(`records a process and its child with the ${sampler} sampler`, { skip: reason }, () => {
       const scratch = new Scratch();
       const program = scratch.write(
         'app.js',
@@ -177,7 +178,7 @@ describe('PERFJS_RECORD', () => {
 const linkFlags = [`-L${path.dirname(agentPath)}`, '-lperfjs'];
 
 /** Runs `body` with the package's class in scope, and gives what it returns. */
-function measure(node, body, { scratch = new Scratch(), prefix = [] } = {}) {
+function evaluate(node, body, { scratch = new Scratch(), prefix = [] } = {}) {
   const source = `const { PerfMeasurement } = require(${JSON.stringify(packagePath)});
     (async () => { ${body} })().then((result) => console.log(JSON.stringify(result)));`;
 
@@ -192,7 +193,7 @@ describeEachNode('PerfMeasurement', (node) => {
   const reason = hugePages.includes('[always]') && 'huge pages hide the faults';
 
   it('counts the faults of 40 MB, and accumulates', { skip: reason }, () => {
-    const [first, second, written, zeroed] = measure(
+    const [first, second, written, zeroed] = evaluate(
       node,
       `const m = new PerfMeasurement(PerfMeasurement.PAGE_FAULTS), counts = [], kept = [];
        const touch = () => kept.push(Buffer.allocUnsafeSlow(40 << 20).fill(1));
@@ -216,7 +217,7 @@ describeEachNode('PerfMeasurement', (node) => {
       m.page_faults = 42;
       return [m, {}, null, 1, Object.create(m)].map(require(${JSON.stringify(addon)}).pageFaultsOf);`;
 
-    assert.deepEqual(measure(node, body, { scratch }), [42, -1, -1, -1, -1]);
+    assert.deepEqual(evaluate(node, body, { scratch }), [42, -1, -1, -1, -1]);
   });
 });
 
@@ -239,12 +240,13 @@ describe('PerfMeasurement', () => {
   });
 
   it('tells what it cannot count, and counts switches without perf events', () => {
+    // A wait that is over before it begins makes no switch, so there are some to spare.
     const scratch = new Scratch();
-    const result = measure(
+    const result = evaluate(
       firstNode,
       `const m = new PerfMeasurement(PerfMeasurement.ALL);
        m.start();
-       for (let i = 0; i < 20; i++) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+       for (let i = 0; i < 30; i++) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
        m.stop();
        m.cpu_cycles = 3;
        return [m.eventsMeasured, m.cpu_cycles, m.cpu_migrations, m.context_switches >= 20,
@@ -256,13 +258,13 @@ describe('PerfMeasurement', () => {
   });
 
   const measured = shared(() =>
-    measure(firstNode, 'return new PerfMeasurement(PerfMeasurement.ALL).eventsMeasured'),
+    evaluate(firstNode, 'return new PerfMeasurement(PerfMeasurement.ALL).eventsMeasured'),
   );
 
   it('releases descriptors on close, dispose and collection', (t) => {
     if (measured() === 0x380) return t.skip('no event here needs a descriptor');
 
-    const counts = measure(
+    const counts = evaluate(
       firstNode,
       `const open = () => require('fs').readdirSync('/proc/self/fd').length, before = open();
        const make = () => new PerfMeasurement(PerfMeasurement.ALL), counts = [];
@@ -281,7 +283,7 @@ describe('PerfMeasurement', () => {
   it('counts instructions', (t) => {
     if (!(measured() & 0x002)) return t.skip('this machine has no hardware events');
 
-    const instructions = measure(
+    const instructions = evaluate(
       firstNode,
       `const m = new PerfMeasurement(PerfMeasurement.INSTRUCTIONS);
        m.start(); for (let i = 0; i < 1e8; i++) globalThis.last = i; m.stop();

@@ -1,14 +1,17 @@
 // The hottest bytecode in each tier is the one that is known to be hot, as --print-bytecode lists it.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { describe, it } from 'node:test';
+import { describe } from 'node:test';
 
 import {
   assertAtLeast,
+  assertEnough,
+  assertMeasured,
   describeEachNode,
   functionRow,
   isFunction,
   lineOf,
+  measure,
   record,
   shared,
   stacksThrough,
@@ -38,7 +41,7 @@ function mayLackPositions(node, tier) {
 
 function rowsOf(json, name, tier) {
   const rows = json.bytecodes.filter((row) => row.function === name && row.tier === tier);
-  assert.ok(
+  assertMeasured(
     rows.length > 0,
     `no ${tier} row for ${name}: ${JSON.stringify(json.bytecodes.slice(0, 5))}`,
   );
@@ -58,11 +61,11 @@ function assertHotRow(rows, listing, { exact, peeled }) {
   const line = lineOf(program, `hot in ${row.function}`);
   const covered = opcodesIn(listing, row);
 
+  assertEnough(row.samples, 50, context);
+  assertAtLeast(row.samples, 0.6, sum(rows, 'samples'), 'the hot row');
   assert.equal(row.url, program);
   assert.ok(row.offset !== null && covered.includes('Mod'), context);
   assert.ok(row.opcode.split(' ').includes('Mod'), context);
-  assert.ok(row.samples >= 50, context);
-  assertAtLeast(row.samples, 0.6, sum(rows, 'samples'), 'the hot row');
 
   if (exact) assert.deepEqual([covered, row.opcode, row.endOffset], [['Mod'], 'Mod', row.offset]);
 
@@ -96,7 +99,7 @@ describeEachNode('the hottest bytecode', (node) => {
         mayLackPositions(node, tier) &&
         rowsOf(recording().json, 'sumInLoop', tier)[0].offset === null;
 
-      it('is found in a loop', { skip }, () => {
+      measure('is found in a loop', { skip }, () => {
         const rows = rowsOf(recording().json, 'sumInLoop', tier);
 
         if (lacksPositions()) {
@@ -111,7 +114,7 @@ describeEachNode('the hottest bytecode', (node) => {
         }
       });
 
-      it(
+      measure(
         exact ? 'is found in a called function' : 'is found in an inlined function',
         { skip },
         (t) => {
@@ -135,7 +138,7 @@ describeEachNode('the hottest bytecode', (node) => {
         },
       );
 
-      it('is charged to that tier of its function', { skip }, () => {
+      measure('is charged to that tier of its function', { skip }, () => {
         const { json } = recording();
         const row = functionRow(json, 'sumInLoop');
 
@@ -148,7 +151,7 @@ describeEachNode('the hottest bytecode', (node) => {
 
       if (!exact) return;
 
-      it('has no row that disagrees with the listing', { skip }, () => {
+      measure('has no row that disagrees with the listing', { skip }, () => {
         for (const [name, listing] of Object.entries(listings)) {
           for (const row of rowsOf(recording().json, name, tier)) {
             if (row.offset === null || row.offset < 0 || row.offset !== row.endOffset) continue;

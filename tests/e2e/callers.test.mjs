@@ -1,13 +1,15 @@
 // What plain `perf record -g` can and cannot tell about callers.
 import assert from 'node:assert/strict';
-import { describe, it } from 'node:test';
+import { describe } from 'node:test';
 
 import {
   PLAIN,
   assertAtLeast,
   assertAtMost,
+  assertEnough,
   describeEachNode,
   isFunction,
+  measure,
   record,
   shared,
   stacksThrough,
@@ -27,7 +29,7 @@ describeEachNode('callers under plain -g', (node) => {
         record([node.path, ...node.tierFlags[tier], program, 'float'], { perf: PLAIN }),
       );
 
-      it("never charges a frameless callee to its caller's caller", { skip }, () => {
+      measure("never charges a frameless callee to its caller's caller", { skip }, () => {
         const { functions, samples } = recording().json;
         const self = (name) =>
           sum(
@@ -40,14 +42,14 @@ describeEachNode('callers under plain -g', (node) => {
       });
 
       if (tier === 'Sparkplug') {
-        it('counts such a sample as callerLost, and says how to recover it', { skip }, () => {
+        measure('counts such a sample as callerLost, and says how to recover it', { skip }, () => {
           const { quality, samples } = recording().json;
 
           assertAtLeast(quality.callerLost, 0.4, samples, 'callerLost');
           assert.match(recording().report().stdout, /--call-graph|--user-regs|perf-js record/);
         });
       } else {
-        it('finds the bytecode by its handler, which here has a frame', { skip }, () => {
+        measure('finds the bytecode by its handler, which here has a frame', { skip }, () => {
           const { bytecodes, samples } = recording().json;
           const hot = bytecodes.filter((row) => row.opcode === 'Mod' && row.url === program);
 
@@ -56,7 +58,7 @@ describeEachNode('callers under plain -g', (node) => {
         });
       }
 
-      it('names the callers above it', { skip }, () => {
+      measure('names the callers above it', { skip }, () => {
         const stacks = stacksThrough(recording().folded(), 'repeatFor');
         const named = stacksThrough(stacks, 'drive').filter(({ frames }) => {
           const below = frames.slice(frames.findIndex((frame) => isFunction(frame, 'repeatFor')));
@@ -97,18 +99,18 @@ describeEachNode('a program that does nothing but call', (node) => {
         ),
       );
 
-      it('has no frame repeated, or skipped without a label', { skip }, () => {
+      measure('has no frame repeated, or skipped without a label', { skip }, () => {
         const wrong = stacks().filter((stack) => !followsCallChain(stack));
         const example = wrong[0]?.frames.slice(-5).join(';');
 
-        assert.ok(stacksThrough(stacks(), 'third').length > 0);
+        assertEnough(sum(stacksThrough(stacks(), 'third'), 'count'), 1, 'third');
         assertAtMost(sum(wrong, 'count'), 0.01, sum(stacks(), 'count'), `stacks like ${example}`);
       });
 
       if (tier !== 'Sparkplug') return;
 
       // `second` jumps to this builtin to return, so no return address names it.
-      it("does not charge a function's return to its caller", { skip }, () => {
+      measure("does not charge a function's return to its caller", { skip }, () => {
         const returns = stacks().filter(({ frames }) =>
           frames.at(-1).endsWith('BaselineLeaveFrame'),
         );

@@ -1,15 +1,16 @@
 // An address means something only at a time: code is replaced, moved, or older than the recording.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { it } from 'node:test';
 
 import {
   RECOMMENDED,
   Scratch,
   assertAtLeast,
+  assertMeasured,
   describeEachNode,
   functionRow,
   lineOf,
+  measure,
   record,
   stacksThrough,
   sum,
@@ -60,7 +61,7 @@ function assertNamedRightly(stacks) {
 
 describeEachNode('the lifetime of code', (node) => {
   for (const [fate, flag] of Object.entries(CHURN_FLAGS)) {
-    it(`never misnames code that is ${fate}`, { skip }, () => {
+    measure(`never misnames code that is ${fate}`, { skip }, () => {
       const args = [...CHURN_NEEDS, flag, workload('churn.js')];
 
       const turnover = codeTurnover(
@@ -68,7 +69,7 @@ describeEachNode('the lifetime of code', (node) => {
         ['--interpreted-frames-native-stack', ...args, '100'],
         /^work\d/,
       );
-      assert.ok(
+      assertMeasured(
         turnover[fate] >= 10,
         `the workload has too little effect: ${JSON.stringify(turnover)}`,
       );
@@ -77,7 +78,7 @@ describeEachNode('the lifetime of code', (node) => {
     });
   }
 
-  it('names code that was compiled before perf record -p began', { skip }, async (t) => {
+  measure('names code that was compiled before perf record -p began', { skip }, async (t) => {
     const program = workload('warm.js');
     const scratch = new Scratch();
     const server = scratch.start(

@@ -7,6 +7,7 @@ import {
   PLAIN,
   Recording,
   Scratch,
+  measure,
   nodes,
   perfRecord,
   record,
@@ -68,7 +69,7 @@ async function whileAlive(scratch, folder, argv, check) {
 }
 
 describe('a PID and mount namespace', { skip: whyNot(OWN_PIDS) }, () => {
-  it("has its functions named, and its workers numbered, under the host's ids", () => {
+  measure("has its functions named, and its workers numbered, under the host's ids", () => {
     const recording = recordInside(OWN_PIDS, [PROGRAM, '100', 'worker']);
     const busiest = recording.json.threads.slice(0, 3);
 
@@ -77,7 +78,7 @@ describe('a PID and mount namespace', { skip: whyNot(OWN_PIDS) }, () => {
     assert.deepEqual(busiest.map(({ contextIndex }) => contextIndex).sort(), [0, 1, 2]);
   });
 
-  it('has a jitdump that is named after another pid', () => {
+  measure('has a jitdump that is named after another pid', () => {
     const recording = record([...OWN_PIDS, node.path, '--perf-prof', PROGRAM, '200'], {
       perf: MONOTONIC,
       agent: false,
@@ -87,7 +88,7 @@ describe('a PID and mount namespace', { skip: whyNot(OWN_PIDS) }, () => {
     assertRight(recording);
   });
 
-  it('has its private log read while it lives, and missed afterwards', async () => {
+  measure('has its private log read while it lives, and missed afterwards', async () => {
     const scratch = new Scratch();
     fs.mkdirSync(scratch.logFolder, { mode: 0o700 });
 
@@ -96,7 +97,7 @@ describe('a PID and mount namespace', { skip: whyNot(OWN_PIDS) }, () => {
     assert.match(new Recording(scratch).json.warnings.join(), /is missing from .*--jit-dir/);
   });
 
-  it('has its private perf map read while it lives', async (t) => {
+  measure('has its private perf map read while it lives', async (t) => {
     if ([node.path, PROGRAM].some((file) => file.startsWith('/tmp/')))
       return t.skip('a private /tmp would hide the program');
 
@@ -106,12 +107,12 @@ describe('a PID and mount namespace', { skip: whyNot(OWN_PIDS) }, () => {
 });
 
 describe('a time namespace', { skip: whyNot(OWN_CLOCK) }, () => {
-  it("has its log's times related to the recording's", () => {
+  measure("has its log's times related to the recording's", () => {
     for (const perf of [PERF, MONOTONIC])
       assertRight(recordInside(OWN_CLOCK, [PROGRAM, '150'], perf));
   });
 
-  it('has its jitdump used without times', () => {
+  measure('has its jitdump used without times', () => {
     assertRight(
       record([...OWN_CLOCK, node.path, '--perf-prof', PROGRAM, '200'], {
         perf: MONOTONIC,
@@ -122,7 +123,7 @@ describe('a time namespace', { skip: whyNot(OWN_CLOCK) }, () => {
 });
 
 describe('another user', { skip: process.getuid() !== 0 && 'only root can be two users' }, () => {
-  it("reports as root on an ordinary user's recording", (t) => {
+  measure("reports as root on an ordinary user's recording", (t) => {
     const scratch = new Scratch({ ordinaryUser: true });
     const why = whyCannotProfile(scratch, node);
     if (why) return t.skip(why);
@@ -131,17 +132,21 @@ describe('another user', { skip: process.getuid() !== 0 && 'only root can be two
     assertCrunchIsHot(new Recording(new Scratch()).jsonWith('-i', path));
   });
 
-  it("needs a copy of root's log, and finds it beside the recording", { skip: whyNoPerf() }, () => {
-    const roots = record([node.path, PROGRAM, '150']);
-    const reader = new Recording(new Scratch({ ordinaryUser: true }));
+  measure(
+    "needs a copy of root's log, and finds it beside the recording",
+    { skip: whyNoPerf() },
+    () => {
+      const roots = record([node.path, PROGRAM, '150']);
+      const reader = new Recording(new Scratch({ ordinaryUser: true }));
 
-    reader.scratch.copy(roots.path);
-    assert.match(reader.json.warnings.join(), /Permission denied.*--jit-dir/);
+      reader.scratch.copy(roots.path);
+      assert.match(reader.json.warnings.join(), /Permission denied.*--jit-dir/);
 
-    roots.scratch.check(['cp', '-r', 'logs', `${reader.path}.jit`]);
-    roots.scratch.check(['chmod', '-R', 'a+rX', `${reader.path}.jit`]);
-    assertCrunchIsHot(reader.jsonWith());
-  });
+      roots.scratch.check(['cp', '-r', 'logs', `${reader.path}.jit`]);
+      roots.scratch.check(['chmod', '-R', 'a+rX', `${reader.path}.jit`]);
+      assertCrunchIsHot(reader.jsonWith());
+    },
+  );
 });
 
 describe('a binary that is written over', { skip: whyNoPerf() }, () => {

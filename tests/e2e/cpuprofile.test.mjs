@@ -6,8 +6,10 @@ import { pathToFileURL } from 'node:url';
 import { loadInDevTools } from './lib/devtools.mjs';
 import {
   assertAtLeast,
+  assertMeasured,
   describeEachNode,
   lineOf,
+  measure,
   record,
   shared,
   sum,
@@ -19,7 +21,7 @@ const skip = whyNoPerf();
 const program = workload('sleep.js');
 
 function assertAbout(actual, expected, what) {
-  assert.ok(
+  assertMeasured(
     actual > 0.6 * expected && actual < 1.4 * expected,
     `${what}: ${actual} ms, expected about ${expected}`,
   );
@@ -36,13 +38,13 @@ describeEachNode('a .cpuprofile', (node) => {
     (await devTools()).profile.nodes.filter(({ callFrame }) => callFrame.functionName === 'spin');
 
   for (const view of ['model', 'panel']) {
-    it(`shows a sleep as idle time in DevTools' ${view}`, { skip }, async () => {
+    measure(`shows a sleep as idle time in DevTools' ${view}`, { skip }, async () => {
       const times = (await devTools())[view];
 
       assertAbout(times.get('beforeSleep'), 100, 'beforeSleep');
       assertAbout(times.get('afterSleep'), 200, 'afterSleep');
       if (view === 'model')
-        assert.ok(times.get('(idle)') > 900, `idle for ${times.get('(idle)')} ms`);
+        assertMeasured(times.get('(idle)') > 900, `idle for ${times.get('(idle)')} ms`);
     });
   }
 
@@ -55,7 +57,7 @@ describeEachNode('a .cpuprofile', (node) => {
     assert.match(callFrame.scriptId, /^[1-9]\d*$/);
   });
 
-  it('has positionTicks on the hot line, counting from 1', { skip }, async () => {
+  measure('has positionTicks on the hot line, counting from 1', { skip }, async () => {
     const spins = await nodesOfSpin();
     const ticks = spins.flatMap(({ positionTicks = [] }) => positionTicks);
     const onHotLine = ticks.filter(({ line }) => line === lineOf(program, 'the hot line'));

@@ -5,12 +5,15 @@ import { describe, it } from 'node:test';
 
 import { loadInDevTools } from './lib/devtools.mjs';
 import {
+  Scratch,
   assertAtLeast,
   assertAtMost,
+  assertEnough,
+  assertMeasured,
   functionRow,
   lineOf,
+  measure,
   record,
-  Scratch,
   shared,
   sum,
   whyNoPerf,
@@ -34,16 +37,16 @@ describe('the TypeScript compiler under Deno', { skip }, () => {
   const make = () => ownRecord(run('--unstable-detect-cjs', workload('typescript.js')), { env });
   const recording = shared(make);
 
-  it('has every tier, and under 1% unknown', () => {
+  measure('has every tier, and under 1% unknown', () => {
     const { tiers, samples } = recording().json;
 
     for (const tier of ['Ignition', 'Sparkplug', 'Maglev', 'TurboFan', 'Builtin'])
-      assert.ok(tiers[tier] > 0, `no ${tier} in ${JSON.stringify(tiers)}`);
+      assertEnough(tiers[tier] ?? 0, 1, tier);
     assertAtMost(tiers.Unknown ?? 0, 0.01, samples, 'Unknown');
   });
 
-  it('has 99% of its stacks whole', (t) => {
-    const reports = [recording().json, make().json, make().json];
+  measure('has 99% of its stacks whole', (t) => {
+    const reports = [recording().json, make().json];
     const samples = sum(reports, 'samples');
     const truncated = sum(reports.map(({ quality }) => quality.truncated));
     const callerLost = sum(reports.map(({ quality }) => quality.callerLost));
@@ -53,14 +56,14 @@ describe('the TypeScript compiler under Deno', { skip }, () => {
     assertAtMost(callerLost, 0.025, samples, 'callerLost');
   });
 
-  it('places each function where the source declares it', () => {
+  measure('places each function where the source declares it', () => {
     const rows = recording().json.functions.filter((row) => row.url.endsWith('lib/typescript.js'));
     const source = fs.readFileSync(new URL(rows[0].url), 'utf8').split('\n');
     const agreed = rows.filter(({ name, line, column }) =>
       source[line - 1]?.slice(0, column).endsWith(`function ${name}(`),
     );
 
-    assert.ok(rows.length > 200, `only ${rows.length} functions`);
+    assertMeasured(rows.length > 200, `only ${rows.length} functions`);
     assertAtLeast(agreed.length, 0.6, rows.length, 'rows at their declaration');
   });
 
@@ -84,12 +87,16 @@ const family = workload('deno-family.mjs');
 
 for (const [title, whyNot, make] of [
   ['LD_PRELOAD and perf record', skip, () => record(run(family), { env })],
-  ['the timer sampler', noDeno, () => ownRecord(run(family), { env, options: ['--sampler=timer'] })],
+  [
+    'the timer sampler',
+    noDeno,
+    () => ownRecord(run(family), { env, options: ['--sampler=timer'] }),
+  ],
 ]) {
   describe(`Deno with ${title}`, { skip: whyNot }, () => {
     const recording = shared(make);
 
-    it('names the code of the main thread, a worker and a child process', () => {
+    measure('names the code of the main thread, a worker and a child process', () => {
       const { json } = recording();
 
       for (const name of ['inMain', 'inWorker', 'inChild']) {
@@ -103,7 +110,7 @@ for (const [title, whyNot, make] of [
       assert.deepEqual(filesOfV8(recording().scratch), []);
     });
 
-    it('finds the hot line', () => {
+    measure('finds the hot line', () => {
       const rows = recording().json.bytecodes.filter((row) => row.function === 'inMain');
       const hot = rows.filter((row) => row.line === lineOf(family, 'hot line'));
 

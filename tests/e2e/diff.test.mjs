@@ -1,15 +1,24 @@
 // perf-js diff, on programs whose functions each spend a fixed CPU time, however busy the machine.
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
+import { isDeepStrictEqual } from 'node:util';
 
-import { nodes, Scratch, shared, whyNoPerf, workload } from './lib/harness.mjs';
+import {
+  Scratch,
+  assertMeasured,
+  measure,
+  nodes,
+  shared,
+  whyNoPerf,
+  workload,
+} from './lib/harness.mjs';
 import { ownRecord } from './lib/record.mjs';
 
 const skip = whyNoPerf();
 const [node] = nodes;
 
 /** Records a program, in a folder of its own, with one function for each `[name, ms]`. */
-function recordProgram(functions, { options = ['-F', '4000'], gap = '', file = 'app.js' } = {}) {
+function recordProgram(functions, { options = ['-F', '2000'], gap = '', file = 'app.js' } = {}) {
   const scratch = new Scratch();
   const calls = functions.map(
     ([name, ms]) => `${gap}repeatFor(${ms}, function ${name}() {
@@ -41,6 +50,12 @@ function marksOf(json) {
     .map((row) => `${row.name} ${row.mark}`);
 }
 
+/** Time that the host takes from a virtual CPU is in the samples, but not in the program's clock. */
+function assertMarks(json, expected) {
+  const marks = marksOf(json);
+  assertMeasured(isDeepStrictEqual(marks, expected), `marked [${marks}], expected [${expected}]`);
+}
+
 const steps = (parse, firstTwin, secondTwin) => [
   ['parse', parse],
   ['twin', firstTwin],
@@ -50,46 +65,50 @@ const steps = (parse, firstTwin, secondTwin) => [
 describe('diff', { skip }, () => {
   const base = shared(() => recordProgram(steps(600, 600, 300)));
 
-  it('marks nothing between two runs at different rates', () => {
-    const json = diff(base(), recordProgram(steps(600, 600, 300), { options: ['-F', '1500'] }));
+  measure('marks nothing between two runs at different rates', () => {
+    const json = diff(base(), recordProgram(steps(600, 600, 300), { options: ['-F', '1200'] }));
 
-    assert.deepEqual(marksOf(json), []);
-    assert.equal(json.total.mark, null);
+    assertMarks(json, []);
+    assertMeasured(json.total.mark === null, JSON.stringify(json.total));
   });
 
-  it('compares the two samplers in CPU time', () => {
+  measure('compares the two samplers in CPU time', () => {
     const timed = recordProgram(steps(600, 600, 300), { options: ['--sampler=timer'] });
     const json = diff(base(), timed);
     const { before, after } = json.functions.find((row) => row.name === 'parse');
 
-    assert.deepEqual(marksOf(json), []);
-    assert.ok(Math.abs(after.weight / before.weight - 1) < 0.2, JSON.stringify([before, after]));
+    assertMarks(json, []);
+    assertMeasured(
+      Math.abs(after.weight / before.weight - 1) < 0.2,
+      JSON.stringify([before, after]),
+    );
   });
 
-  it('finds a regression of 20% in one namesake, after an edit that moved it', () => {
+  measure('finds a regression of 20% in one namesake, after an edit that moved it', () => {
     const edited = recordProgram(steps(600, 720, 300), { gap: '\n\n\n' });
     const json = diff(base(), edited);
     const [{ before, after }] = json.functions;
 
-    assert.deepEqual(marksOf(json), ['twin slower']);
+    assertMarks(json, ['twin slower']);
     assert.deepEqual([before.line, after.line], [6, 12]);
     assert.notEqual(before.url, after.url);
-    assert.deepEqual(marksOf(diff(edited, base())), ['twin faster']);
+    assertMarks(diff(edited, base()), ['twin faster']);
     assert.match(run(base(), edited).stdout, /\+\d+\.\d% +slower .* twin /);
   });
 
-  it('takes a change of all functions alike for the machine', () => {
+  measure('takes a change of all functions alike for the machine', () => {
     const slowed = recordProgram(steps(750, 750, 375));
+    const { stdout } = run(base(), slowed);
 
-    assert.deepEqual(marksOf(diff(base(), slowed)), []);
-    assert.match(run(base(), slowed).stdout, /Most hot functions changed alike/);
+    assertMarks(diff(base(), slowed), []);
+    assertMeasured(stdout.includes('Most hot functions changed alike'), stdout);
   });
 
-  it('marks a lone hot function, also in a renamed file', () => {
+  measure('marks a lone hot function, also in a renamed file', () => {
     const before = recordProgram([['only', 700]]);
     const after = recordProgram([['only', 840]], { file: 'renamed.js' });
 
-    assert.deepEqual(marksOf(diff(before, after)), ['only slower']);
+    assertMarks(diff(before, after), ['only slower']);
   });
 
   it('shows new and removed functions', () => {

@@ -10,6 +10,7 @@ import { CPUProfileDataModel } from '@paulirish/trace_engine/models/cpu_profile/
 
 import {
   Scratch,
+  commandPath,
   describeEachNode,
   functionRow,
   nodes,
@@ -24,12 +25,12 @@ const skip = whyNoPerf();
 const [firstNode] = nodes;
 const ODD_NAME = 'a;b\nfn=c';
 
-// It runs under Deno and Bun too.
+// It runs under Deno and Bun too. The count is for a busy machine, and the time for a fast one.
 const PROGRAM = `function leaf(h, i) { return ((h + i) / 1.1 / 1.3 + 7) | 0; }
 function spin(n) { let h = 1; for (let i = 0; i < n; i++) h = leaf(h, i); return h; }
 function recurse(depth) { return depth ? recurse(depth - 1) ^ recurse(depth - 1) : spin(2e4); }
 const odd = { ${JSON.stringify(ODD_NAME)}() { let s = 0; for (let i = 1; i < 3e5; i++) s += 1 / i; return s; } };
-for (const end = Date.now() + 600; Date.now() < end; ) { recurse(5); Object.values(odd)[0](); }`;
+for (let n = 0, end = Date.now() + 600; n < 60 || Date.now() < end; n++) { recurse(5); Object.values(odd)[0](); }`;
 
 function whyMissing(...argv) {
   return new Scratch().run(['env', ...argv]).status === 127 && `${argv[0]} is not installed`;
@@ -62,7 +63,7 @@ describe('pprof', { skip: skip || whyMissing('go', 'version') }, () => {
   // Newer Go builds the tool on first use, so its cache must outlast the scratch folder.
   const pprof = (...args) =>
     recording().scratch.check(['go', 'tool', 'pprof', '-sample_index=samples', ...args, file()], {
-      env: { GOCACHE: path.join(os.tmpdir(), `perfjs-go-${process.getuid()}`) },
+      env: { GOCACHE: path.join(path.dirname(commandPath), 'go-cache') },
     }).stdout;
 
   it('has the functions and totals of the report', () => {
@@ -82,8 +83,14 @@ describe('pprof', { skip: skip || whyMissing('go', 'version') }, () => {
     // One location with two lines.
     assert.match(pprof('-raw'), / leaf \S*program\.js:1\b.*\n +spin \S*program\.js:2\b/);
     for (const [tier, samples] of Object.entries(recording().json.tiers))
-      assert.ok(tags.match(new RegExp(`^ +${samples}(\\.0)? \\(.*\\): ${tier.replace(/\+/g, '\\+')}$`, 'm')), tier);
-    for (const label of ['thread', 'tid', 'pid']) assert.match(tags, new RegExp(` ${label}: Total`));
+      assert.ok(
+        tags.match(
+          new RegExp(`^ +${samples}(\\.0)? \\(.*\\): ${tier.replace(/\+/g, '\\+')}$`, 'm'),
+        ),
+        tier,
+      );
+    for (const label of ['thread', 'tid', 'pid'])
+      assert.match(tags, new RegExp(` ${label}: Total`));
   });
 });
 
@@ -120,7 +127,10 @@ describe('callgrind', { skip: skip || whyMissing('callgrind_annotate', '--versio
       ({ url, line }) => url.endsWith('program.js') && line === 4,
     );
 
-    assert.match(annotate('--auto=yes'), new RegExp(`^ *${sum(onLine, 'samples')} +const odd`, 'm'));
+    assert.match(
+      annotate('--auto=yes'),
+      new RegExp(`^ *${sum(onLine, 'samples')} +const odd`, 'm'),
+    );
   });
 });
 
@@ -132,7 +142,9 @@ it('folded stacks keep an odd name in one frame', { skip }, () => {
 });
 
 function imported(scratch, file, ...args) {
-  return JSON.parse(scratch.check([scratch.command, 'report', '-i', file, '--format=json', ...args]).stdout);
+  return JSON.parse(
+    scratch.check([scratch.command, 'report', '-i', file, '--format=json', ...args]).stdout,
+  );
 }
 
 function assertLikeDevTools(scratch, file) {
@@ -147,7 +159,10 @@ function assertLikeDevTools(scratch, file) {
 
   assert.ok(ours.get('spin') + (ours.get('leaf') ?? 0) + ours.get('recurse') > 0);
   for (const [name, ms] of ours)
-    assert.ok(Math.abs(ms - expected.get(name)) < 0.01, `${name}: ${ms}, not ${expected.get(name)}`);
+    assert.ok(
+      Math.abs(ms - expected.get(name)) < 0.01,
+      `${name}: ${ms}, not ${expected.get(name)}`,
+    );
   assert.deepEqual(json.tiers, { Unknown: json.samples });
   return json;
 }
@@ -155,7 +170,12 @@ function assertLikeDevTools(scratch, file) {
 function profileWith(...argv) {
   const scratch = new Scratch();
 
-  scratch.check([...argv, '--cpu-prof', '--cpu-prof-name=own.cpuprofile', scratch.write('program.js', PROGRAM)]);
+  scratch.check([
+    ...argv,
+    '--cpu-prof',
+    '--cpu-prof-name=own.cpuprofile',
+    scratch.write('program.js', PROGRAM),
+  ]);
   return scratch;
 }
 
@@ -180,7 +200,8 @@ describe('an imported profile', () => {
   const scratch = shared(() => profileWith(firstNode.path));
   const original = shared(() => imported(scratch(), 'own.cpuprofile'));
   const read = () => JSON.parse(fs.readFileSync(scratch().file('own.cpuprofile'), 'utf8'));
-  const write = (name, profile, start = '') => scratch().write(name, start + JSON.stringify(profile));
+  const write = (name, profile, start = '') =>
+    scratch().write(name, start + JSON.stringify(profile));
   const counts = ({ functions }) =>
     functions.map(({ name, line, self, total }) => [name, line, self, total].join()).sort();
 
@@ -212,15 +233,24 @@ describe('an imported profile', () => {
 
     profile.timeDeltas[10] += 5000;
     profile.timeDeltas[11] -= 5000;
-    assert.deepEqual(counts(imported(scratch(), write('a b.json', profile, '\ufeff'))), counts(original()));
+    assert.deepEqual(
+      counts(imported(scratch(), write('a b.json', profile, '\ufeff'))),
+      counts(original()),
+    );
   });
 
   it('can be annotated, compared and written in every format', () => {
     const perfJs = (...args) => scratch().check([scratch().command, ...args]).stdout;
 
     // V8 counts the lines of an inlined function as its caller's.
-    assert.match(perfJs('annotate', '-i', 'own.cpuprofile', 'spin'), /\d% .* [12] +function (leaf|spin)/);
-    assert.match(perfJs('diff', 'own.cpuprofile', 'own.cpuprofile'), /No function changed|Nothing changed/i);
+    assert.match(
+      perfJs('annotate', '-i', 'own.cpuprofile', 'spin'),
+      /\d% .* [12] +function (leaf|spin)/,
+    );
+    assert.match(
+      perfJs('diff', 'own.cpuprofile', 'own.cpuprofile'),
+      /No function changed|Nothing changed/i,
+    );
     assert.match(perfJs('report', '-i', 'own.cpuprofile'), /self time +total time/);
 
     for (const name of ['x.pb.gz', 'x.callgrind', 'x.folded', 'x.cpuprofile']) {
@@ -240,7 +270,11 @@ describe('an imported profile', () => {
 
   it('is refused, with the cause, if it is broken', () => {
     for (const [profile, message] of BROKEN) {
-      const { status, stderr } = scratch().perfJs(['report', '-i', write('bad.cpuprofile', profile)]);
+      const { status, stderr } = scratch().perfJs([
+        'report',
+        '-i',
+        write('bad.cpuprofile', profile),
+      ]);
 
       assert.equal(status, 1);
       assert.match(stderr, message);
@@ -274,7 +308,13 @@ it('an imported profile follows source maps', async () => {
     for (const end = Date.now() + 300; Date.now() < end; ) countPrimes(1e5);`;
   const outfile = scratch.file('bundle.js');
 
-  buildSync({ stdin: { contents, resolveDir: '/' }, bundle: true, minify: true, sourcemap: true, outfile });
+  buildSync({
+    stdin: { contents, resolveDir: '/' },
+    bundle: true,
+    minify: true,
+    sourcemap: true,
+    outfile,
+  });
   scratch.check([firstNode.path, '--cpu-prof', '--cpu-prof-name=own.cpuprofile', outfile]);
 
   const { url, line } = functionRow(imported(scratch, 'own.cpuprofile'), 'countPrimes');

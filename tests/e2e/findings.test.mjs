@@ -2,14 +2,17 @@
 import assert from 'node:assert/strict';
 import http from 'node:http';
 import { it } from 'node:test';
+import { isDeepStrictEqual } from 'node:util';
 
 import { buildSync } from 'esbuild';
 
 import {
   Recording,
   Scratch,
+  assertMeasured,
   describeEachNode,
   lineOf,
+  measure,
   nodes,
   shared,
   whyNoPerf,
@@ -30,16 +33,19 @@ const FAULTS = [
   { kind: 'synchronous', name: 'hashPassword', file: 'users.ts' },
 ];
 
+/** Gives the milliseconds of CPU that the server spent on the request. */
 function get(port, path) {
   return new Promise((resolve, reject) => {
     http
-      .get({ host: '127.0.0.1', port, path }, (response) => response.resume().on('end', resolve))
+      .get({ host: '127.0.0.1', port, path }, (response) =>
+        response.resume().on('end', () => resolve(Number(response.headers['cpu-ms']))),
+      )
       .on('error', reject);
   });
 }
 
-// The routes get about the same time, however fast the machine is at each. /index gets more, because
-// little of its collection may be on the main thread.
+// The routes get about the same CPU time, however fast or busy the machine is. /index gets more,
+// because little of its collection may be on the main thread.
 async function load(port) {
   const spent = new Map(ROUTES.map((route) => [route, 0]));
 
@@ -47,12 +53,8 @@ async function load(port) {
     await get(port, '/rules');
 
     for (const route of ROUTES.slice(1)) {
-      while (spent.get(route) < round * MS_PER_ROUTE * (route === '/index' ? 3 : 1)) {
-        const start = performance.now();
-
-        await get(port, route);
-        spent.set(route, spent.get(route) + performance.now() - start);
-      }
+      while (spent.get(route) < round * MS_PER_ROUTE * (route === '/index' ? 3 : 1))
+        spent.set(route, spent.get(route) + (await get(port, route)));
     }
   }
   await get(port, '/quit');
@@ -83,7 +85,7 @@ async function recordServer(node) {
 function findingOf(json, kind, name) {
   const finding = json.findings.find((row) => row.kind === kind && row.function === name);
 
-  assert.ok(finding, `no ${kind} in ${name} among ${JSON.stringify(json.findings, null, 1)}`);
+  assertMeasured(finding, `no ${kind} in ${name} among ${JSON.stringify(json.findings, null, 1)}`);
   return finding;
 }
 
@@ -91,7 +93,7 @@ describeEachNode('a minified server with six faults', (node) => {
   const recording = shared(() => recordServer(node));
 
   for (const { kind, name, file } of FAULTS) {
-    it(`has a finding of the kind ${kind}`, { skip }, async () => {
+    measure(`has a finding of the kind ${kind}`, { skip }, async () => {
       const { url, line } = findingOf((await recording()).json, kind, name);
 
       assert.ok(url.endsWith(`/server/${file}`), url);
@@ -102,7 +104,7 @@ describeEachNode('a minified server with six faults', (node) => {
     });
   }
 
-  it('has a finding for the function that keeps deoptimising', { skip }, async () => {
+  measure('has a finding for the function that keeps deoptimising', { skip }, async () => {
     const { url, line } = findingOf((await recording()).json, 'deopt-loop', 'priceAfterRule');
     const source = workload('server/rules.ts');
 
@@ -110,14 +112,21 @@ describeEachNode('a minified server with six faults', (node) => {
     assert.ok(line > lineOf(source, 'switch') && line < lineOf(source, 'default:'), `line ${line}`);
   });
 
-  it("shows the worker's hot line, and ends with the findings", { skip }, async () => {
+  measure("shows the worker's hot line, and ends with the findings", { skip }, async () => {
     const { stdout } = (await recording()).report('--top', '30');
     const line = lineOf(workload('server/primes.ts'), '// worker');
 
-    assert.match(stdout, new RegExp(`countPrimes .*primes\\.ts:${line}:`));
+    assertMeasured(new RegExp(`countPrimes .*primes\\.ts:${line}:`).test(stdout), stdout);
     assert.match(stdout.split('\n\n').at(-1), /^Findings\n +1\. [\d.]+% \(\d/);
   });
 });
+
+/** An engine that compiles late, or a slow start, can earn a finding of its own. */
+function assertOnly(kinds, expected) {
+  assertMeasured(isDeepStrictEqual(kinds, expected), `found [${kinds}], expected [${expected}]`);
+}
+
+const kindsIn = ({ json }) => json.findings.map(({ kind, function: name }) => `${kind} ${name}`);
 
 const kindsOf = (flags, source) => {
   const scratch = new Scratch();
@@ -125,21 +134,20 @@ const kindsOf = (flags, source) => {
     'program.js',
     `const { repeatFor } = require(${JSON.stringify(workload('cpu-time.js'))});\n${source}`,
   );
-  const { json } = ownRecord([nodes[0].path, ...flags, program], { scratch });
 
-  return json.findings.map((finding) => `${finding.kind} ${finding.function}`);
+  return kindsIn(ownRecord([nodes[0].path, ...flags, program], { scratch }));
 };
 
-it('finds a hot function that is never optimised', { skip }, () => {
+measure('finds a hot function that is never optimised', { skip }, () => {
   const source = `repeatFor(600, function sum() {
     let h = 0;
     for (let i = 0; i < 1e5; i++) h = (h + i) & 0xffff;
   });`;
 
-  assert.deepEqual(kindsOf(nodes[0].tierFlags.Ignition, source), ['unoptimized sum']);
+  assertOnly(kindsOf(nodes[0].tierFlags.Ignition, source), ['unoptimized sum']);
 });
 
-it('finds an object in dictionary mode', { skip }, () => {
+measure('finds an object in dictionary mode', { skip }, () => {
   const source = `const objects = [1, 2].map((x) => ({ gone: 0, x, y: 0 }));
     for (const object of objects) delete object.gone;
     repeatFor(600, function read() {
@@ -148,7 +156,7 @@ it('finds an object in dictionary mode', { skip }, () => {
       return sum;
     });`;
 
-  assert.deepEqual(kindsOf([], source), ['dictionary read']);
+  assertOnly(kindsOf([], source), ['dictionary read']);
 });
 
 it('finds heavy compilation', { skip }, () => {
@@ -160,7 +168,7 @@ it('finds heavy compilation', { skip }, () => {
 });
 
 describeEachNode('a healthy program', (node) => {
-  it('has no findings', { skip }, () => {
-    assert.deepEqual(ownRecord([node.path, workload('sleep.js')]).json.findings, []);
+  measure('has no findings', { skip }, () => {
+    assertOnly(kindsIn(ownRecord([node.path, workload('sleep.js')])), []);
   });
 });

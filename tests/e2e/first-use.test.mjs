@@ -8,8 +8,10 @@ import {
   Recording,
   Scratch,
   assertAtLeast,
+  assertMeasured,
   describeEachNode,
   functionRow,
+  measure,
   root,
   whyCannotProfile,
   whyNoPerf,
@@ -26,7 +28,7 @@ function readmeCommand() {
 }
 
 describeEachNode("the README's perf command", (node) => {
-  it('works for an ordinary user, with the default folder for logs', (t) => {
+  measure('works for an ordinary user, with the default folder for logs', (t) => {
     const scratch = new Scratch({ ordinaryUser: true });
     const reason = whyCannotProfile(scratch, node);
     if (reason) return t.skip(reason);
@@ -49,7 +51,7 @@ describeEachNode("the README's perf command", (node) => {
 });
 
 describe('scripts/demo', () => {
-  it('reports tiers, functions and bytecodes of its example', { skip }, () => {
+  measure('reports tiers, functions and bytecodes of its example', { skip }, () => {
     const scratch = new Scratch();
     const files = fs.readdirSync(scratch.path);
     const { stdout } = scratch.check([demo]);
@@ -63,7 +65,7 @@ describe('scripts/demo', () => {
       'inlined into',
       'shop.js:',
     ]) {
-      assert.ok(stdout.includes(text), `no ${text} in:\n${stdout}`);
+      assertMeasured(stdout.includes(text), `no ${text} in:\n${stdout}`);
     }
     assert.deepEqual(fs.readdirSync(scratch.path), files);
   });

@@ -9,6 +9,7 @@ import {
   assertAtLeast,
   describeEachNode,
   lineOf,
+  measure,
   nodes,
   record,
   shared,
@@ -40,16 +41,16 @@ describeEachNode("Node's own metadata", (node) => {
     record([node.path, '--perf-prof', PROGRAM, '200'], { perf, agent: false });
   const dumped = shared(() => withDump(MONOTONIC));
 
-  it('names functions from a jitdump', { skip }, () => {
+  measure('names functions from a jitdump', { skip }, () => {
     assertRight(dumped());
     assert.match(dumped().json.warnings.join(), /so it has no bytecodes or inlined functions/);
   });
 
-  it("names functions from a jitdump on another clock than the recording's", { skip }, () => {
+  measure("names functions from a jitdump on another clock than the recording's", { skip }, () => {
     assertRight(withDump(PERF));
   });
 
-  it('names functions from a perf map', { skip }, (t) => {
+  measure('names functions from a perf map', { skip }, (t) => {
     const recording = record([node.path, '--perf-basic-prof', PROGRAM, '200'], {
       perf: PERF,
       agent: false,
@@ -64,7 +65,7 @@ describeEachNode("Node's own metadata", (node) => {
 
   if (node !== nodes[0]) return;
 
-  it('names functions after perf inject, with few descriptors', { skip }, () => {
+  measure('names functions after perf inject, with few descriptors', { skip }, () => {
     const { scratch } = dumped();
     scratch.check(['perf', 'inject', '--jit', '-i', 'perf.data', '-o', 'injected.data']);
 
@@ -76,7 +77,7 @@ describeEachNode("Node's own metadata", (node) => {
     assert.doesNotMatch(json.warnings.join(), /no symbols/);
   });
 
-  it('misses a jitdump that was moved, and finds it with --jit-dir', { skip }, () => {
+  measure('misses a jitdump that was moved, and finds it with --jit-dir', { skip }, () => {
     const recording = withDump(MONOTONIC);
     moveInto(recording.scratch, dumpOf(recording.scratch), 'copies');
 
@@ -99,7 +100,7 @@ describe("another runtime's jitdump", { skip }, () => {
       'self',
     );
 
-  it('tells two functions at one address apart by time', () => {
+  measure('tells two functions at one address apart by time', () => {
     const { json, scratch } = recording()(MONOTONIC);
 
     assertSameSamples(json, scriptSamples(scratch));

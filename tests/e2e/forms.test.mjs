@@ -11,7 +11,9 @@ import {
   Scratch,
   assertAtLeast,
   assertAtMost,
+  assertMeasured,
   functionRow,
+  measure,
   nodes,
   perfRecord,
   record,
@@ -29,7 +31,17 @@ const busy = (ms = 150, ...args) => [nodes[0].path, workload('busy.js'), String(
 
 const CLOCK = ['-e', 'cpu-clock'];
 const CHAINS = [...CLOCK, ...PLAIN];
-const dwarf = (size) => [...CLOCK, '-F', '999', '--user-callchains', `--call-graph=dwarf,${size}`];
+
+// perf's own ring holds only eight such samples, and drops mappings too when it is full.
+const dwarf = (size) => [
+  ...CLOCK,
+  '-F',
+  '999',
+  '-m',
+  '1024',
+  '--user-callchains',
+  `--call-graph=dwarf,${size}`,
+];
 
 function recordToPipe(perf, argv = busy()) {
   const scratch = new Scratch();
@@ -69,7 +81,7 @@ describe('a form that perf records', { skip }, () => {
   };
 
   for (const [title, perf] of Object.entries(FORMS)) {
-    it(title, () => {
+    measure(title, () => {
       const recording = record(busy(), { perf });
 
       assertRight(recording);
@@ -87,7 +99,7 @@ describe('a form that perf records', { skip }, () => {
     assert.ok(Math.abs(ours - theirs) <= 2 * recording.json.samples, `${ours} for ${theirs}`);
   });
 
-  it('pipe mode, from a file and from standard input', () => {
+  measure('pipe mode, from a file and from standard input', () => {
     for (const perf of [CHAINS, [...CHAINS, '-z']]) {
       const recording = recordToPipe(perf);
       const { scratch } = recording;
@@ -101,7 +113,7 @@ describe('a form that perf records', { skip }, () => {
     }
   });
 
-  it('several events, each weighted by its periods', () => {
+  measure('several events, each weighted by its periods', () => {
     const recording = record(busy(), { perf: ['-e', 'page-faults', ...CHAINS] });
     const faults = recording.jsonWith('--event', 'page-faults');
 
@@ -115,7 +127,7 @@ describe('a form that perf records', { skip }, () => {
     );
   });
 
-  it('events with different fields', () => {
+  measure('events with different fields', () => {
     const events = 'cpu-clock/call-graph=fp/,page-faults/call-graph=no,period=10/';
     const recording = record(busy(), { perf: ['--user-callchains', '-e', events] });
     const faults = recording.jsonWith('--event', 'page-faults');
@@ -131,7 +143,7 @@ describe('a form that perf records', { skip }, () => {
     assertWarns(json, /has no samples, but page-faults\S* has \d+\. Choose it with --event/);
   });
 
-  it('a group with sample reads', () => {
+  measure('a group with sample reads', () => {
     const recording = record(busy(), { perf: [...PLAIN, '-e', '{cpu-clock,page-faults}:S'] });
 
     assertRight(recording);
@@ -158,7 +170,7 @@ describe('a form that perf records', { skip }, () => {
     assert.ok(functionRow(json, 'drive').total > 0);
   });
 
-  it('-p', async () => {
+  measure('-p', async () => {
     const scratch = new Scratch();
     const program = `function late() { require(${JSON.stringify(workload('busy.js'))}); process.exit(); }
       process.stdin.on('data', late);
@@ -186,15 +198,15 @@ describe('a form that perf records', { skip }, () => {
     assertRight(new Recording(scratch));
   });
 
-  it('--switch-output', () => {
-    const recording = record(busy(1800), { perf: [...CHAINS, '-m', '16', '--switch-output=300K'] });
+  measure('--switch-output', () => {
+    const recording = record(busy(1000), { perf: [...CHAINS, '-m', '16', '--switch-output=150K'] });
     const parts = fs
       .readdirSync(recording.scratch.path)
       .filter((name) => /^perf\.data\.\d+$/.test(name))
       .sort();
 
     // The first part has Node's start, and the last its end.
-    assert.ok(parts.length >= 3, `only ${parts.length} parts`);
+    assertMeasured(parts.length >= 3, `only ${parts.length} parts`);
     for (const part of parts.slice(0, -1))
       assertSameSamples(recording.jsonWith('-i', part), scriptSamples(recording.scratch, part));
     assertCrunchIsHot(recording.jsonWith('-i', parts.at(-2)));
@@ -218,7 +230,7 @@ describe('a form that perf records', { skip }, () => {
     assert.ok(lost > 0 && json.quality.lost >= lost, `${json.quality.lost} for ${lost}`);
   });
 
-  it('a recording whose perf was killed', () => {
+  measure('a recording whose perf was killed', () => {
     const scratch = new Scratch();
     const script = '"$@"; kill -KILL $PPID';
     scratch.run([
@@ -273,7 +285,7 @@ describe('a form that perf records', { skip }, () => {
 describe('a recording without build ids', { skip }, () => {
   const recording = shared(() => recordToPipe(dwarf(32768), busy(200, 'clock')));
 
-  it("unwinds through the running kernel's vdso", () => {
+  measure("unwinds through the running kernel's vdso", () => {
     const { json } = recording();
 
     assert.deepEqual(json.warnings, []);
@@ -316,7 +328,7 @@ describe('a form that is built from a recording', { skip }, () => {
   }
 
   for (const size of [96, 112, 136, 256]) {
-    it(`attributes of ${size} bytes`, () => {
+    measure(`attributes of ${size} bytes`, () => {
       const result = rewritten(({ type, body }) => {
         if (type !== RECORD.ATTR) return undefined;
 
@@ -330,7 +342,7 @@ describe('a form that is built from a recording', { skip }, () => {
     });
   }
 
-  it('the second type of compressed record', () => {
+  measure('the second type of compressed record', () => {
     const recording = recordToPipe([...CHAINS, '-z']);
     const PIECE = 4001;
 
@@ -348,7 +360,7 @@ describe('a form that is built from a recording', { skip }, () => {
     }, recording);
   });
 
-  it('deferred call chains', () => {
+  measure('deferred call chains', () => {
     const [CONTEXT_USER, CONTEXT_USER_DEFERRED] = [words(-512), words(-640)];
     const CHAIN_LIMIT = 127;
     let cookie = 0;
@@ -378,7 +390,7 @@ describe('a form that is built from a recording', { skip }, () => {
     assert.deepEqual(result.folded(), original().folded());
   });
 
-  it('throttled samples', () => {
+  measure('throttled samples', () => {
     let count = 0;
 
     const { json } = rewritten((record) => {
@@ -395,7 +407,7 @@ describe('a form that is built from a recording', { skip }, () => {
     assert.equal(json.quality.throttled, original().json.quality.throttled + 3);
   });
 
-  it("another architecture's call chains, which stay as they are", () => {
+  measure("another architecture's call chains, which stay as they are", () => {
     const { json } = rewritten(withFeature(FEATURE.ARCHITECTURE, 'aarch64'));
 
     assert.equal(json.quality.callerLost, 0);

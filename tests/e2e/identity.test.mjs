@@ -6,9 +6,12 @@ import { it } from 'node:test';
 import { loadInDevTools } from './lib/devtools.mjs';
 import {
   assertAtLeast,
+  assertEnough,
+  assertMeasured,
   describeEachNode,
   functionRow,
   lineOf,
+  measure,
   record,
   shared,
   stacksThrough,
@@ -29,7 +32,7 @@ describeEachNode('functions, threads and processes', (node) => {
   const recording = shared(() => record([node.path, program]));
   const pids = () => JSON.parse(recording().output.stdout);
 
-  it('gives two methods with one name two rows', { skip }, () => {
+  measure('gives two methods with one name two rows', { skip }, () => {
     const rows = recording().json.functions.filter(
       (row) => row.name === 'area' && row.url === program,
     );
@@ -39,14 +42,14 @@ describeEachNode('functions, threads and processes', (node) => {
       rows.map((row) => row.line),
       [lineOf(program, 'of a circle'), lineOf(program, 'of a square')],
     );
-    assert.ok(rows[0].total > 1.5 * rows[1].total, JSON.stringify(rows));
+    assertMeasured(rows[0].total > 1.5 * rows[1].total, JSON.stringify(rows));
   });
 
-  it('gives one function one row, wherever it runs', { skip }, () => {
+  measure('gives one function one row, wherever it runs', { skip }, () => {
     const { json } = recording();
     const callers = ['inMain', 'inWorker', 'inChild'].map((name) => functionRow(json, name));
 
-    for (const row of callers) assert.ok(row.total > 50, JSON.stringify(row));
+    for (const row of callers) assertEnough(row.total, 50, row.name);
     assertAtLeast(functionRow(json, 'spin').total, 0.6, sum(callers, 'total'), 'spin');
   });
 

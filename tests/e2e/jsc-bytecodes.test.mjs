@@ -4,7 +4,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'node:test';
 
-import { assertAtLeast, Scratch, shared, sum, whyNoPerf, workload } from './lib/harness.mjs';
+import {
+  Scratch,
+  assertAtLeast,
+  assertMeasured,
+  measure,
+  shared,
+  sum,
+  whyNoPerf,
+  workload,
+} from './lib/harness.mjs';
 import { ownRecord } from './lib/record.mjs';
 
 const hosts = [
@@ -155,12 +164,12 @@ for (const { program, isBun, prefix } of hosts) {
         }),
       );
 
-      it(`agree with the engine's profiler on the hottest in ${tier}`, (t) => {
+      measure(`agree with the engine's profiler on the hottest in ${tier}`, (t) => {
         const engines = enginesRanking(recording().output);
         const ours = ourRanking(recording().json);
 
         t.diagnostic(`the engine's: ${engines.slice(0, 2)}; ours: ${ours.slice(0, 2)}`);
-        assert.match(engines[0][0], new RegExp(`^divide:${tier}:`));
+        assertMeasured(engines[0][0].startsWith(`divide:${tier}:`), `${tier} came too late`);
         assert.equal(ours[0][0], engines[0][0]);
       });
 
@@ -175,7 +184,7 @@ for (const { program, isBun, prefix } of hosts) {
           assert.equal(row.opcode, listed.get(`${row.function}:${row.offset}`));
       });
 
-      it(`have their callers in ${tier}`, () => {
+      measure(`have their callers in ${tier}`, () => {
         const stacks = recording()
           .folded()
           .map(({ frames, count }) => ({ names: frames.map((f) => f.split(' ')[0]), count }))
@@ -186,10 +195,10 @@ for (const { program, isBun, prefix } of hosts) {
       });
     }
 
-    it('name the option when it was not given', () => {
+    measure('name the option when it was not given', () => {
       const [row] = ownRecord(divisions(1000)).json.bytecodes;
 
-      assert.ok(['DFG', 'FTL'].includes(row.tier), row.tier);
+      assertMeasured(['DFG', 'FTL'].includes(row.tier), row.tier);
       assert.equal(row.offset, null);
       assert.match(row.remark, /--jit-bytecodes/);
     });

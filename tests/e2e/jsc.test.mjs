@@ -7,12 +7,15 @@ import { describe, it } from 'node:test';
 
 import { loadInDevTools } from './lib/devtools.mjs';
 import {
+  Scratch,
   assertAtLeast,
   assertAtMost,
+  assertEnough,
+  assertMeasured,
   functionRow,
   lineOf,
+  measure,
   record,
-  Scratch,
   shared,
   sum,
   whyNoPerf,
@@ -60,8 +63,11 @@ function assertSharesAgree(actual, expected) {
   for (const tier of Object.keys(expected)) {
     const [ours, theirs] = [scale(actual, tier), scale(expected, tier)];
 
-    assert.ok(theirs > 10, `the engine saw only ${theirs}% in ${tier}`);
-    assert.ok(Math.abs(ours - theirs) <= 5, `${tier}: ${ours}%, and the engine says ${theirs}%`);
+    assertMeasured(theirs > 10, `the engine saw only ${theirs}% in ${tier}`);
+    assertMeasured(
+      Math.abs(ours - theirs) <= 5,
+      `${tier}: ${ours}%, and the engine says ${theirs}%`,
+    );
   }
 }
 
@@ -81,17 +87,17 @@ for (const engine of engines) {
       ]),
     );
 
-    it('names the tiers and functions of the TypeScript compiler', { skip }, () => {
+    measure('names the tiers and functions of the TypeScript compiler', { skip }, () => {
       const { json } = compilation();
       const scan = json.functions.find((row) => row.name === 'scan');
 
-      for (const tier of ['LLInt', 'Baseline', 'DFG']) assert.ok(json.tiers[tier] > 0, tier);
+      for (const tier of ['LLInt', 'Baseline', 'DFG']) assertEnough(json.tiers[tier] ?? 0, 1, tier);
       assertAtMost(json.tiers.Unknown ?? 0, 0.01, json.samples, 'Unknown');
       assert.equal(scan.url, COMPILER);
       if (!engine.isBun) assert.equal(scan.line, lineOf(COMPILER, 'function scan() {'));
     });
 
-    it('has whole stacks', { skip: skip || (engine.hasHugeFrames && 'too deep') }, (test) => {
+    measure('has whole stacks', { skip: skip || (engine.hasHugeFrames && 'too deep') }, (test) => {
       const { quality, samples } = compilation().json;
 
       assertAtMost(quality.truncated, 0.01, samples, 'truncated');
@@ -110,7 +116,7 @@ for (const engine of engines) {
       assert.ok(files.some((file) => fs.readFileSync(scratch.file(file)).includes('"scan"')));
     });
 
-    it("agrees with the engine's own profiler on the tiers", { skip }, () => {
+    measure("agrees with the engine's own profiler on the tiers", { skip }, () => {
       const argv = [engine.path, ...(engine.isBun ? [] : ['--sample']), workload('jsc/tiers.js')];
       const env = option('maximumOptimizationCandidateBytecodeCost', 300);
       const { json, output } = ownRecord(argv, { env });
@@ -122,10 +128,17 @@ for (const engine of engines) {
       );
     });
 
+    const hotOffset = shared(() => {
+      const env = { ...option('useJIT', 0), ...option('dumpGeneratedBytecodes', 1) };
+      const { stderr } = new Scratch().check([engine.path, hotProgram], { env });
+
+      return Number(stderr.match(/^remainders#[^]*?^\[ *(\d+)\] mod /m)[1]);
+    });
+
     for (const sampler of ['kernel', 'timer']) {
       const options = { skip: sampler === 'kernel' && skip };
 
-      it(`names the hot bytecode with the JIT off and the ${sampler} sampler`, options, () => {
+      measure(`names the hot bytecode with the JIT off and the ${sampler} sampler`, options, () => {
         const env = option('useJIT', 0);
         const recording = ownRecord([engine.path, hotProgram], {
           options: [`--sampler=${sampler}`],
@@ -133,18 +146,13 @@ for (const engine of engines) {
         });
         const { json } = recording;
 
-        const listed = new Scratch().check([engine.path, hotProgram], {
-          env: { ...env, ...option('dumpGeneratedBytecodes', 1) },
-        });
-        const offset = listed.stderr.match(/^remainders#[^]*?^\[ *(\d+)\] mod /m)[1];
-
         const row = functionRow(json, 'remainders');
         const [hottest] = json.bytecodes;
 
         assert.equal(row.url, hotProgram);
         assert.deepEqual(
           [hottest.tier, hottest.opcode, hottest.offset],
-          ['LLInt', 'mod', Number(offset)],
+          ['LLInt', 'mod', hotOffset()],
         );
         assertAtLeast(hottest.samples, 0.8, row.self, 'the remainder');
         assertAtLeast(row.self, 0.5, json.samples, 'remainders');
@@ -152,7 +160,7 @@ for (const engine of engines) {
       });
     }
 
-    it('names compiled functions under perf record', { skip }, () => {
+    measure('names compiled functions under perf record', { skip }, () => {
       const { json } = record([engine.path, hotProgram]);
 
       assertAtMost(json.tiers.Unknown ?? 0, 0.01, json.samples, 'Unknown');

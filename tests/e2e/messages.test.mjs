@@ -8,6 +8,7 @@ import {
   assertAtLeast,
   describeEachNode,
   functionRow,
+  measure,
   nodes,
   record,
   sum,
@@ -52,11 +53,14 @@ describeEachNode('an incomplete recording', (node) => {
 
   it('summarises the newest log when there is no perf.data', () => {
     const scratch = new Scratch();
+    const flags = ['--expose-gc', '--allow-natives-syntax'];
     const run = (script) =>
-      scratch.check(scratch.withAgent([node.path, '--expose-gc', '-p', `${script}; process.pid`]));
+      scratch.check(scratch.withAgent([node.path, ...flags, '-p', `${script}; process.pid`]));
 
     const older = run('').stdout.trim();
-    const newer = run(`${BUSY[1]} gc()`).stdout.trim();
+    const newer = run(`function hot() {}
+      %PrepareFunctionForOptimization(hot); hot(); %OptimizeFunctionOnNextCall(hot); hot();
+      gc()`).stdout.trim();
     const { stdout, stderr } = scratch.check([scratch.command, 'report']);
 
     assert.match(stdout, new RegExp(`\\b${newer}\\b`));
@@ -99,7 +103,7 @@ describe('a log that cannot be used', () => {
 });
 
 describe('a native program', () => {
-  it('has its symbols until it is rebuilt', { skip }, () => {
+  measure('has its symbols until it is rebuilt', { skip }, () => {
     const scratch = new Scratch();
     const build = (name) =>
       scratch.check(['cc', '-Wl,--build-id', `-DSPIN=${name}`, '-o', 'spin', workload('spin.c')]);

@@ -1,12 +1,14 @@
 // Time is charged to the bytecode and the line that caused it, wherever it is spent.
 import assert from 'node:assert/strict';
-import { describe, it } from 'node:test';
+import { describe } from 'node:test';
 
 import {
   assertAtLeast,
+  assertEnough,
   describeEachNode,
   functionRow,
   lineOf,
+  measure,
   shared,
   stacksThrough,
   sum,
@@ -48,13 +50,13 @@ function describeHotBytecodes(node, way, skip, hotOffsets) {
     );
 
     for (const name of Object.keys(HOT_OPCODES)) {
-      it(`finds the hot bytecode of ${name} in ${tier}`, { skip }, (t) => {
+      measure(`finds the hot bytecode of ${name} in ${tier}`, { skip }, (t) => {
         const { json, program } = recording();
         const rows = json.bytecodes.filter((row) => row.function === name && row.tier === tier);
         const context = outline(rows);
         const all = sum(rows, 'samples');
 
-        assert.ok(all >= MIN_SAMPLES, outline(json.bytecodes));
+        assertEnough(all, MIN_SAMPLES, outline(json.bytecodes));
         if (tier === 'Maglev' && node.major === 24 && rows[0].remark === '(no position table)')
           return t.skip('this build has no position tables for Maglev');
 
@@ -79,7 +81,7 @@ function describeCauses(node, way, skip) {
   );
 
   for (const { what, name, inRuntime } of CAUSES) {
-    it(`charges ${what} to its line`, { skip }, (t) => {
+    measure(`charges ${what} to its line`, { skip }, (t) => {
       const { program, output } = recording();
       const { pid, windows } = JSON.parse(output.stdout);
 
@@ -92,7 +94,7 @@ function describeCauses(node, way, skip) {
       const onLine = own.filter((row) => row.line === line);
 
       t.diagnostic(percent(sum(onLine, 'samples'), json.samples));
-      assert.ok(json.samples >= MIN_SAMPLES, `only ${json.samples} samples`);
+      assertEnough(json.samples, MIN_SAMPLES, name);
       assertAtLeast(sum(onLine, 'samples'), 0.9, json.samples, outline(rows));
       if (inRuntime) assert.match(onLine[0].calleeUrl, /^node:/);
       if (what === 'pbkdf2Sync') assert.equal(onLine[0].callee, what);
@@ -102,7 +104,7 @@ function describeCauses(node, way, skip) {
 
 function describeWasm(node, way, skip) {
   for (const [remark, flags] of Object.entries(WASM_TIERS)) {
-    it(`names a Wasm function and its tier ${remark}`, { skip }, () => {
+    measure(`names a Wasm function and its tier ${remark}`, { skip }, () => {
       const recording = recordWorkload(node, way, 'wasm.js', { flags });
       const { json } = recording;
       const churn = functionRow(json, 'churn');

@@ -9,7 +9,9 @@ import {
   Recording,
   Scratch,
   assertAtLeast,
+  assertMeasured,
   describeEachNode,
+  measure,
   nodes,
   record,
   shared,
@@ -90,9 +92,9 @@ describe('a recording', { skip }, () => {
       assert.equal(fs.statSync(file).mode & 0o077, 0, file);
   });
 
-  it('is small', () => {
+  measure('is small', () => {
     const bytesPerSample = fs.statSync(recording().path).size / recording().json.samples;
-    assert.ok(bytesPerSample < 2048, `${bytesPerSample} bytes a sample`);
+    assertMeasured(bytesPerSample < 2048, `${bytesPerSample} bytes a sample`);
   });
 
   it('opens in perf script, with the same samples in each thread', () => {
@@ -103,7 +105,7 @@ describe('a recording', { skip }, () => {
     assert.deepEqual(Object.fromEntries(threads.map((row) => [row.tid, row.samples])), expected);
   });
 
-  it('gives perf its call chains and mappings', () => {
+  measure('gives perf its call chains and mappings', () => {
     const chains = perf('script', '-F', 'ip,sym').split('\n\n');
     const fromStart = chains.filter((chain) => chain.includes('node::Start'));
 

@@ -8,8 +8,10 @@ import {
   Recording,
   Scratch,
   assertAtMost,
+  assertMeasured,
   describeEachNode,
   lineOf,
+  measure,
   nodes,
   shared,
   sum,
@@ -54,14 +56,14 @@ async function recordSlowPipe(node, options) {
 
 function assertClose(actual, expected, what) {
   const message = `${what}: ${actual} µs, expected about ${expected}`;
-  assert.ok(Math.abs(actual - expected) <= 0.1 * expected, message);
+  assertMeasured(Math.abs(actual - expected) <= 0.1 * expected, message);
 }
 
 describeEachNode('--off-cpu', (node) => {
   const skip = whyNoTracepoints();
   const slowPipe = shared(() => recordSlowPipe(node, ['--off-cpu']));
 
-  it('shows a slow read with its function, line, reason and duration', { skip }, async (t) => {
+  measure('shows a slow read with its function, line, reason and duration', { skip }, async (t) => {
     const { recording, measured } = await slowPipe();
     const [row] = recording.json.offCpu;
 
@@ -74,19 +76,22 @@ describeEachNode('--off-cpu', (node) => {
     assert.match(recording.report().stdout, /readReply.*slow-pipe\.js/);
   });
 
-  it('does not count the read as CPU time', { skip }, async () => {
+  measure('does not count the read as CPU time', { skip }, async () => {
     const { json } = (await slowPipe()).recording;
 
     assertAtMost(totalOf(json, 'readReply'), 0.1, totalOf(json, 'work'), 'readReply');
   });
 
-  it("keeps the event loop's wait apart", { skip }, async () => {
+  measure("keeps the event loop's wait apart", { skip }, async () => {
     const { recording, thread, measured } = await slowPipe();
     const otherBlocks = sum(recording.json.offCpu.slice(1), 'us');
 
     assertAtMost(otherBlocks, 0.5, measured.idleUs, 'other blocks in JavaScript');
-    assert.ok(thread.idleUs >= 0.9 * measured.idleUs, JSON.stringify(thread));
-    assert.ok(thread.idleUs <= thread.blockedUs - 0.9 * measured.readUs, JSON.stringify(thread));
+    assertMeasured(thread.idleUs >= 0.9 * measured.idleUs, JSON.stringify(thread));
+    assertMeasured(
+      thread.idleUs <= thread.blockedUs - 0.9 * measured.readUs,
+      JSON.stringify(thread),
+    );
   });
 });
 
@@ -105,17 +110,17 @@ describe('--off-cpu without the privilege', () => {
 describe('context switches', { skip }, () => {
   const slowPipe = shared(() => recordSlowPipe(nodes[0], []));
 
-  it("split a thread's time into running, waiting and blocked", async () => {
+  measure("split a thread's time into running, waiting and blocked", async () => {
     const { recording, thread, measured } = await slowPipe();
     const { runningUs, waitingUs, blockedUs, samples } = thread;
 
-    assert.ok(blockedUs >= 0.95 * (measured.readUs + measured.idleUs), JSON.stringify(thread));
+    assertMeasured(blockedUs >= 0.95 * (measured.readUs + measured.idleUs), JSON.stringify(thread));
     assert.ok(runningUs + waitingUs + blockedUs <= measured.wholeUs, JSON.stringify(thread));
     assertClose(runningUs, samples * recording.json.intervalUs, 'running');
     assert.equal(recording.json.offCpu, null);
   });
 
-  it('give a .cpuprofile its exact idle time', async (t) => {
+  measure('give a .cpuprofile its exact idle time', async (t) => {
     const { recording, thread } = await slowPipe();
     const times = recording.perfSamples().filter(({ tid }) => tid === thread.tid);
 
@@ -130,6 +135,6 @@ describe('context switches', { skip }, () => {
 
     t.diagnostic(`${idleUs} µs idle, ${waitingUs + blockedUs} off the CPU`);
     assert.ok(idleUs > PIPE_DELAY_MS * 1000);
-    assert.ok(Math.abs(idleUs - waitingUs - blockedUs) <= 3 * recording.json.intervalUs);
+    assertMeasured(Math.abs(idleUs - waitingUs - blockedUs) <= 3 * recording.json.intervalUs);
   });
 });

@@ -1,14 +1,22 @@
 // The recorder after the kernel has had no room for mapping records.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { it } from 'node:test';
 
-import { Recording, Scratch, assertAtMost, nodes, whyNoPerf, workload } from './lib/harness.mjs';
-import { converse, recordCommand, totalOf } from './lib/record.mjs';
+import {
+  Recording,
+  Scratch,
+  assertAtMost,
+  assertEnough,
+  measure,
+  nodes,
+  whyNoPerf,
+  workload,
+} from './lib/harness.mjs';
+import { converse, recordCommand, totalOf, whileRecorderIsStopped } from './lib/record.mjs';
 
 const skip = whyNoPerf();
 
-it('names a process whose fork, exec and mappings were all dropped', { skip }, async () => {
+measure('names a process whose fork, exec and mappings were all dropped', { skip }, async () => {
   const scratch = new Scratch();
   scratch.check(['cc', '-o', scratch.file('flood'), workload('map-flood.c')]);
 
@@ -17,21 +25,14 @@ it('names a process whose fork, exec and mappings were all dropped', { skip }, a
   const script = ['sh', '-c', 'echo ready; read word; "$0"; "$@"; true', scratch.file('flood')];
   const program = [nodes[0].path, workload('steps.js'), 'print', 'wait', 'late'];
   const argv = recordCommand(scratch, [], ['taskset', '-c', cpu, ...script, ...program]);
-  const { child, nextLine, ended } = converse(scratch, argv);
+  const recorder = converse(scratch, argv);
 
-  await nextLine();
-  child.kill('SIGSTOP');
-  child.stdin.write('\n');
-
-  const pid = await nextLine();
-  child.kill('SIGCONT');
-  child.stdin.end('\n');
-
-  const { status, stderr } = await ended;
+  const pid = await whileRecorderIsStopped(recorder);
+  const { status, stderr } = await recorder.ended;
   const json = new Recording(scratch).jsonWith('--pid', pid);
 
   assert.equal(status, 0, stderr);
   assert.match(stderr, /dropped news of mappings/);
-  assert.ok(totalOf(json, 'late') >= 100, `${totalOf(json, 'late')} samples in late`);
+  assertEnough(totalOf(json, 'late'), 100, 'late');
   assertAtMost(json.quality.truncated + json.quality.unresolved, 0.1, json.samples, 'damaged');
 });

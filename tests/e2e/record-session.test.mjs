@@ -8,8 +8,11 @@ import {
   Scratch,
   assertAtLeast,
   assertAtMost,
+  assertEnough,
+  assertNoneLost,
   describeEachNode,
   functionRow,
+  measure,
   nodes,
   shared,
   whyNoPerf,
@@ -23,6 +26,7 @@ import {
   percent,
   recordCommand,
   totalOf,
+  whileRecorderIsStopped,
   whyCannotRecord,
 } from './lib/record.mjs';
 
@@ -47,18 +51,22 @@ function onTerminal(argv) {
 }
 
 function assertHasStep(recording, name) {
-  const total = totalOf(recording.json, name);
-  assert.ok(total >= STEP_SAMPLES, `${total} samples in ${name}`);
+  assertEnough(totalOf(recording.json, name), STEP_SAMPLES, name);
 }
 
 /** A finished file is one that perf reads too, and that gives no warning of an early end. */
 function assertComplete(recording) {
-  assertHasStep(recording, 'early');
   assert.equal(recording.perfSamples().length, recording.json.samples);
   assert.deepEqual(
     recording.json.warnings.filter((warning) => !/Maglev|kernel/i.test(warning)),
     [],
   );
+
+  // Without a loss to explain it, a short recording is one that ended early.
+  if (totalOf(recording.json, 'early') < STEP_SAMPLES) {
+    assertNoneLost(recording.json);
+    assert.fail(`only ${totalOf(recording.json, 'early')} samples in early`);
+  }
 }
 
 describe('the recorded program', { skip }, () => {
@@ -107,7 +115,7 @@ describe('the recorded program', { skip }, () => {
   ];
 
   for (const { title, status, send } of endings) {
-    it(`leaves a complete recording after ${title}`, async () => {
+    measure(`leaves a complete recording after ${title}`, async () => {
       const scratch = new Scratch();
       const argv = recordCommand(scratch, [], steps(firstNode, 'early', 'print', 'forever'));
       const { child, nextLine, ended } = converse(scratch, argv);
@@ -120,7 +128,7 @@ describe('the recorded program', { skip }, () => {
     });
   }
 
-  it('leaves a complete recording after a crash', () => {
+  measure('leaves a complete recording after a crash', () => {
     const scratch = new Scratch();
     const argv = recordCommand(scratch, [], steps(firstNode, 'early', 'crash'));
 
@@ -128,7 +136,7 @@ describe('the recorded program', { skip }, () => {
     assertComplete(new Recording(scratch));
   });
 
-  it('handles Ctrl-C itself, once, and is recorded while it does', async () => {
+  measure('handles Ctrl-C itself, once, and is recorded while it does', async () => {
     const scratch = new Scratch();
     const program = scratch.write(
       'handler.js',
@@ -157,7 +165,7 @@ describe('perf-js record', { skip }, () => {
   const argv = steps(firstNode, 'early');
   const plain = shared(() => ownRecord(argv, { env: { PATH: '/nonexistent' } }));
 
-  it('samples CPU time at 999 Hz, without a perf binary', () => {
+  measure('samples CPU time at 999 Hz, without a perf binary', () => {
     assert.match(plain().json.event, /^(cpu|task)-clock/);
     assert.equal(plain().json.intervalUs, 1001);
     assertHasStep(plain(), 'early');
@@ -173,21 +181,21 @@ describe('perf-js record', { skip }, () => {
 
   it('shows progress only on a terminal', () => {
     const scratch = new Scratch();
-    const longer = steps(firstNode, 'early', 'late', 'late');
+    const longer = steps(firstNode, 'early', 'late', 'late', 'late', 'late');
     const { stdout } = scratch.check(onTerminal(recordCommand(scratch, [], longer)));
 
     assert.match(stdout, PROGRESS);
     assert.doesNotMatch(plain().output.stderr, PROGRESS);
   });
 
-  it('samples at the rate of -F', () => {
+  measure('samples at the rate of -F', () => {
     const { json } = ownRecord(argv, { options: ['-F', '200'] });
 
     assert.equal(json.intervalUs, 5000);
     assertAtMost(totalOf(json, 'early'), 0.4, totalOf(plain().json, 'early'), 'samples');
   });
 
-  it('keeps its samples in a time namespace whose clock is behind', (t) => {
+  measure('keeps its samples in a time namespace whose clock is behind', (t) => {
     const scratch = new Scratch();
     const behind = ['unshare', '--time', '--monotonic=-10', '--fork'];
     if (scratch.run([...behind, 'true']).status !== 0) return t.skip('no time namespaces');
@@ -224,7 +232,7 @@ describe('perf-js record', { skip }, () => {
     assert.deepEqual(fs.readdirSync(scratch.path), []);
   });
 
-  it('skips a warm-up with -D, and still names the code compiled in it', async () => {
+  measure('skips a warm-up with -D, and still names the code compiled in it', async () => {
     const delayMs = 1500;
     const scratch = new Scratch();
     const program = steps(firstNode, 'early', 'print', 'wait', 'late');
@@ -251,9 +259,11 @@ describe('perf-js record', { skip }, () => {
 describe('losses', { skip }, () => {
   const way = { ordinaryUser: true };
 
-  it('stay under 1% with ulimit -l 64', { skip: whyCannotRecord(firstNode, way) }, (t) => {
+  measure('stay under 1% with ulimit -l 64', { skip: whyCannotRecord(firstNode, way) }, (t) => {
     const scratch = new Scratch(way);
-    const argv = [firstNode.path, copyWorkload(scratch, 'typescript.js')];
+
+    // The ring holds 8 ms. On two cores, V8's helper threads keep the recorder waiting for longer.
+    const argv = [firstNode.path, '--single-threaded', copyWorkload(scratch, 'typescript.js')];
     scratch.check(['prlimit', '--memlock=65536', ...recordCommand(scratch, [], argv)]);
 
     const recording = new Recording(scratch);
@@ -265,42 +275,35 @@ describe('losses', { skip }, () => {
     assertAtMost(quality.lost, 0.01, samples + quality.lost, 'lost');
   });
 
-  it('are reported, and spare the mappings of a process that starts meanwhile', async () => {
+  measure('are reported, and spare the mappings of a process that starts meanwhile', async () => {
     const scratch = new Scratch();
     const unread = ['early', 'early', 'early', 'child', 'early'];
     const program = steps(firstNode, 'print', 'wait', ...unread, 'print', 'wait', 'late');
-    const { child, nextLine, ended } = converse(scratch, recordCommand(scratch, [], program));
+    const recorder = converse(scratch, recordCommand(scratch, [], program));
 
-    await nextLine();
-    child.kill('SIGSTOP');
-    child.stdin.write('\n');
-
-    const pid = await nextLine();
-    child.kill('SIGCONT');
-    child.stdin.end('\n');
-
-    const { status, stderr } = await ended;
+    const pid = await whileRecorderIsStopped(recorder);
+    const { status, stderr } = await recorder.ended;
     const recording = new Recording(scratch);
     const json = recording.jsonWith('--pid', pid);
 
     assert.equal(status, 0, stderr);
     assert.ok(recording.json.quality.lost > 0);
     assert.match(stderr, /lost/);
-    assert.ok(totalOf(json, 'late') >= STEP_SAMPLES);
+    assertHasStep({ json }, 'late');
     assertAtMost(json.quality.truncated + json.quality.unresolved, 0.02, json.samples, 'damaged');
   });
 });
 
 describeEachNode('perf-js record', (node) => {
-  it('follows workers and child processes', { skip }, () => {
+  measure('follows workers and child processes', { skip }, () => {
     const recording = ownRecord([node.path, workload('family.js')]);
     const { parent, child } = JSON.parse(recording.output.stdout);
     const inParent = recording.jsonWith('--pid', `${parent}`);
 
-    assert.ok(totalOf(inParent, 'inMain') > 150);
-    assert.ok(totalOf(inParent, 'inWorker') > 40);
+    assertEnough(totalOf(inParent, 'inMain'), 150, 'inMain');
+    assertEnough(totalOf(inParent, 'inWorker'), 40, 'inWorker');
     assert.equal(totalOf(inParent, 'inChild'), 0);
-    assert.ok(totalOf(recording.jsonWith('--pid', `${child}`), 'inChild') > 40);
+    assertEnough(totalOf(recording.jsonWith('--pid', `${child}`), 'inChild'), 40, 'inChild');
   });
 
   /** Attaches to a program whose two threads are already at work, and which must survive that. */
@@ -319,7 +322,7 @@ describeEachNode('perf-js record', (node) => {
     }
   }
 
-  it('attaches to all threads of a process with the agent', { skip }, async () => {
+  measure('attaches to all threads of a process with the agent', { skip }, async () => {
     const { json } = await attach((scratch, program) => scratch.withAgent(program));
 
     for (const name of ['forever', 'inWorker'])
@@ -332,11 +335,15 @@ describeEachNode('perf-js record', (node) => {
 
   if (node !== firstNode) return;
 
-  it('attaches to a process without the agent, and says what is missing', { skip }, async () => {
-    const { json, output } = await attach((_, program) => program);
+  measure(
+    'attaches to a process without the agent, and says what is missing',
+    { skip },
+    async () => {
+      const { json, output } = await attach((_, program) => program);
 
-    assert.match(output.stderr, /LD_PRELOAD/);
-    assert.ok(json.samples > 50);
-    assert.equal(totalOf(json, 'spin'), 0);
-  });
+      assert.match(output.stderr, /LD_PRELOAD/);
+      assertEnough(json.samples, 50, 'the process');
+      assert.equal(totalOf(json, 'spin'), 0);
+    },
+  );
 });

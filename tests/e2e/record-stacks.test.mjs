@@ -1,15 +1,18 @@
 // Stacks are whole and named, and agree with V8's own profiler and with the kernel's walk.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { it } from 'node:test';
 
 import {
   Recording,
   Scratch,
   assertAtLeast,
   assertAtMost,
+  assertEnough,
+  assertMeasured,
+  assertNoneLost,
   describeEachNode,
   isFunction,
+  measure,
   record,
   shared,
   stacksThrough,
@@ -27,12 +30,17 @@ import {
   recordWorkload,
   whyCannotRecord,
 } from './lib/record.mjs';
+import { pairByTime } from './lib/v8-oracles.mjs';
 
 const skip = whyNoPerf();
 const compiler = workload('typescript.js');
 
 /** With fewer, two unlucky samples would be half a percent. */
 const MIN_SAMPLES = 1000;
+
+/** Well under the length of a collection, so that both samples of a pair see the same. */
+const V8_INTERVAL_US = 300;
+const MIN_PAIRS = 300;
 
 /** For each function: its `name`, and the shares of the stacks that hold it and that end in it. */
 function sharesOf(stacks) {
@@ -50,18 +58,20 @@ function sharesOf(stacks) {
   return shares;
 }
 
-/**
- * For each of `instants`, the nearest of `samples`. V8 samples by the wall clock, from a thread
- * that competes for the CPU, so on a busy machine its plain counts are not shares of CPU time.
- */
-function resample(samples, instants) {
-  let index = 0;
+/** Records the compiler under --cpu-prof, and gives pairs of our sample and V8's. */
+function pairsWithCpuProf(node) {
+  const flags = ['--cpu-prof', '--cpu-prof-name=v8.json', `--cpu-prof-interval=${V8_INTERVAL_US}`];
+  const recording = ownRecord([node.path, ...flags, compiler], { options: ['-F', '2000'] });
+  recording.report('-o', 'our.json', '--format', 'cpuprofile');
 
-  return instants.map(({ time }) => {
-    while (samples[index + 1] && samples[index + 1].time - time <= time - samples[index].time)
-      index++;
-    return samples[index];
-  });
+  const [ours, theirs] = ['our.json', 'v8.json'].map((name) =>
+    busySamples(recording.scratch.file(name)).sort((a, b) => a.time - b.time),
+  );
+
+  // "(program)" is what V8 says when it gives up on a stack.
+  return pairByTime(ours, theirs, V8_INTERVAL_US / 2).filter(
+    ([, { frames }]) => frames[0].functionName !== '(program)',
+  );
 }
 
 /** The call frame that a stack is charged to, unless a label stands in its place. */
@@ -74,19 +84,19 @@ function chargedFrame({ frames }) {
 
 describeEachNode('stacks of the TypeScript compiler', (node) => {
   for (const way of WAYS) {
-    it(`are whole and named ${way.title}`, { skip: whyCannotRecord(node, way) }, (t) => {
+    measure(`are whole and named ${way.title}`, { skip: whyCannotRecord(node, way) }, (t) => {
       const recordings = [];
 
       for (let samples = 0; samples < MIN_SAMPLES; samples += recordings.at(-1).json.samples) {
         recordings.push(recordWorkload(node, way, 'typescript.js'));
         assert.ok(recordings.at(-1).json.samples > 0);
-        assert.equal(recordings.at(-1).json.quality.lost, 0);
+        assertNoneLost(recordings.at(-1).json);
       }
       t.diagnostic(assertWholeStacks(...recordings));
     });
   }
 
-  it('are whole and named from perf record --call-graph dwarf', { skip }, (t) => {
+  measure('are whole and named from perf record --call-graph dwarf', { skip }, (t) => {
     const perf = ['-F', '999', '-m', '1024', '--call-graph', 'dwarf,65528'];
     const recording = record([node.path, compiler], { perf, env: { PERFJS_MODE: 'record' } });
 
@@ -94,29 +104,23 @@ describeEachNode('stacks of the TypeScript compiler', (node) => {
     fs.rmSync(recording.path);
   });
 
-  it('give the totals that --cpu-prof gives in the same process', { skip }, (t) => {
-    const recording = ownRecord([node.path, '--cpu-prof', '--cpu-prof-name=v8.json', compiler]);
-    const file = (name) => recording.scratch.file(name);
-
-    const theirs = busySamples(file('v8.json')).sort((a, b) => a.time - b.time);
-    const seconds = [theirs[0], theirs.at(-1)].map(({ time }) => time / 1e6);
-    recording.report('--time', seconds.join(), '-o', 'our.cpuprofile');
-
-    const samples = busySamples(file('our.cpuprofile'));
-    const ours = sharesOf(samples);
-    const top = [...sharesOf(resample(theirs, samples)).values()]
+  measure('give the totals that --cpu-prof gives in the same process', { skip }, (t) => {
+    const pairs = pairsWithCpuProf(node);
+    const [ours, theirs] = [0, 1].map((side) => sharesOf(pairs.map((pair) => pair[side])));
+    const top = [...theirs.values()]
       .filter(({ total, self }) => self < total / 2)
       .sort((a, b) => b.total - a.total)
       .slice(0, 20)
       .map(({ key, name, total }) => ({ name, v8: total, ours: ours.get(key)?.total ?? 0 }));
     const gap = Math.max(...top.map((row) => Math.abs(row.v8 - row.ours)));
 
-    t.diagnostic(`the largest gap is ${percent(gap, 1)}`);
+    t.diagnostic(`the largest gap is ${percent(gap, 1)}, over ${pairs.length} pairs`);
+    assertEnough(pairs.length, MIN_PAIRS, 'pairs');
     assert.equal(top.length, 20);
-    assert.ok(gap <= 0.03, JSON.stringify(top));
+    assertMeasured(gap <= 0.03, JSON.stringify(top));
   });
 
-  it("are charged to the same function from the kernel's chain alone", { skip }, (t) => {
+  measure("are charged to the same function from the kernel's chain alone", { skip }, (t) => {
     const scratch = new Scratch();
     scratch.check(['cc', '-O2', '-o', 'twin-recorder', workload('twin-recorder.c')]);
     scratch.check(['./twin-recorder', ...scratch.withAgent([node.path, compiler])]);
@@ -149,11 +153,11 @@ describeEachNode('a recursion', (node) => {
     const all = stacksThrough(stacks(), name);
     const right = all.filter(({ frames }) => isRight(frames));
 
-    assert.ok(sum(all, 'count') >= 50, `only ${sum(all, 'count')} samples`);
+    assertEnough(sum(all, 'count'), 50, name);
     assertAtLeast(sum(right, 'count'), 0.98, sum(all, 'count'), `stacks through ${name}`);
   }
 
-  it('is whole at 400 frames', { skip }, () => {
+  measure('is whole at 400 frames', { skip }, () => {
     assertAll(
       'atShallowEnd',
       (frames) =>
@@ -163,14 +167,14 @@ describeEachNode('a recursion', (node) => {
     );
   });
 
-  it('is marked as truncated at 5,000 frames', { skip }, () => {
+  measure('is marked as truncated at 5,000 frames', { skip }, () => {
     assertAll('atDeepEnd', (frames) => frames[0] === '(truncated)' && depthOf(frames) > 400);
     assert.ok(stacksThrough(stacks(), 'atDeepEnd').every((s) => s.frames[0] === '(truncated)'));
   });
 });
 
 describeEachNode('a frame that the deoptimiser wrote', (node) => {
-  it('is named while its formerly inlined callee runs', { skip }, () => {
+  measure('is named while its formerly inlined callee runs', { skip }, () => {
     const argv = [node.path, '--allow-natives-syntax', workload('deoptimized.js')];
     const stacks = ownRecord(argv).folded();
     const all = stacksThrough(stacks, 'spin');

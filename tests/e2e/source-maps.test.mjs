@@ -18,6 +18,7 @@ import {
   assertAtLeast,
   describeEachNode,
   functionRow,
+  measure,
   nodes,
   record,
   shared,
@@ -88,7 +89,10 @@ async function withTerser({ scratch, source }) {
 }
 
 async function withWebpack({ scratch, source }, options) {
-  const { outputText, sourceMapText } = transpile(source, { module: 'es2022', inlineSources: true });
+  const { outputText, sourceMapText } = transpile(source, {
+    module: 'es2022',
+    inlineSources: true,
+  });
   const code = outputText.replace(/\/\/# .*/, '');
   const map = { ...JSON.parse(sourceMapText), sources: [source] };
   const loader = scratch.write(
@@ -156,7 +160,7 @@ function assertAgreesWithNode(recording, program) {
 }
 
 describeEachNode('source maps', (node) => {
-  it('undo a bundle on one line', { skip }, () => {
+  measure('undo a bundle on one line', { skip }, () => {
     const { scratch, source } = project();
     const program = withEsbuild({ scratch, source });
     const recording = run(node, scratch, program);
@@ -165,15 +169,22 @@ describeEachNode('source maps', (node) => {
     assertAgreesWithNode(recording, program);
   });
 
-  it('undo an ES module with CRLF, a BOM, and spaces and accents in its path', { skip }, () => {
-    const { scratch, source } = project('mes é/a b.ts', `\ufeff${SOURCE.replaceAll('\n', '\r\n')}`);
-    const outfile = scratch.file('où ça/c d.mjs');
+  measure(
+    'undo an ES module with CRLF, a BOM, and spaces and accents in its path',
+    { skip },
+    () => {
+      const { scratch, source } = project(
+        'mes é/a b.ts',
+        `\ufeff${SOURCE.replaceAll('\n', '\r\n')}`,
+      );
+      const outfile = scratch.file('où ça/c d.mjs');
 
-    withEsbuild({ scratch, source }, { format: 'esm', outfile, sourcesContent: false });
-    assertOriginal(run(node, scratch, outfile).json, source);
-  });
+      withEsbuild({ scratch, source }, { format: 'esm', outfile, sourcesContent: false });
+      assertOriginal(run(node, scratch, outfile).json, source);
+    },
+  );
 
-  it('undo what a require hook transpiles in memory', { skip }, () => {
+  measure('undo what a require hook transpiles in memory', { skip }, () => {
     const { scratch, source } = project();
     const options = { loader: 'ts', format: 'cjs', minify: true, sourcemap: 'inline' };
     const { code } = esbuild.transformSync(SOURCE, { ...options, sourcefile: source });
@@ -187,7 +198,7 @@ describeEachNode('source maps', (node) => {
   });
 
   for (const flag of ['--experimental-strip-types', '--experimental-transform-types']) {
-    it(`follow Node's ${flag}`, { skip }, (test) => {
+    measure(`follow Node's ${flag}`, { skip }, (test) => {
       const { scratch, source } = project('shapes.mts');
 
       if (scratch.run([node.path, flag, scratch.write('empty.mts', 'let a: 1;')]).status !== 0)
@@ -214,7 +225,7 @@ describe('source maps of other tools', { skip }, () => {
       'webpack://shop/shapes.ts',
     ],
   ]) {
-    it(`undo ${title}`, async () => {
+    measure(`undo ${title}`, async () => {
       const files = project();
       const program = await build(files);
       const recording = run(node, files.scratch, program);
@@ -224,8 +235,11 @@ describe('source maps of other tools', { skip }, () => {
     });
   }
 
-  it('undo tsc for ES5, with a BOM, CRLF and a sourceRoot', () => {
-    const files = project('a b/é.ts', SOURCE.replace('async ', '').replace('Promise<void>', 'void'));
+  measure('undo tsc for ES5, with a BOM, CRLF and a sourceRoot', () => {
+    const files = project(
+      'a b/é.ts',
+      SOURCE.replace('async ', '').replace('Promise<void>', 'void'),
+    );
     const sourceRoot = path.dirname(files.source);
     const program = withTsc(files, { target: 'es5', newLine: 'crlf', sourceRoot });
 
@@ -233,7 +247,7 @@ describe('source maps of other tools', { skip }, () => {
     assertOriginal(run(node, files.scratch, program).json, files.source);
   });
 
-  it("allow for a vm script's offsets", () => {
+  measure("allow for a vm script's offsets", () => {
     const { scratch, source } = project();
     const filename = withEsbuild({ scratch, source }, { format: 'iife' });
     const main = scratch.write(
@@ -250,13 +264,23 @@ describe('source maps of other tools', { skip }, () => {
     const program = withTsc({ source });
     const flags = ['--perf-prof', '--interpreted-frames-native-stack', ...node.tierFlags.Ignition];
 
-    scratch.check(['perf', 'record', '-gNk', 'mono', '-e', 'cpu-clock', node.path, ...flags, program]);
+    scratch.check([
+      'perf',
+      'record',
+      '-gNk',
+      'mono',
+      '-e',
+      'cpu-clock',
+      node.path,
+      ...flags,
+      program,
+    ]);
 
     const row = functionRow(new Recording(scratch).json, 'declared');
     assert.deepEqual([row.url, row.line], [source, FUNCTIONS[0].line]);
   });
 
-  it('stay with the recording through a rebuild', () => {
+  measure('stay with the recording through a rebuild', () => {
     const files = project();
     const recording = run(node, files.scratch, withTsc(files));
 
@@ -287,7 +311,7 @@ describe('a source map that is read when the report is made', { skip }, () => {
     assert.equal(functionRow(json, 'method').url, built().program);
   }
 
-  it('may be indexed, and have a BOM and a guard against script inclusion', () => {
+  measure('may be indexed, and have a BOM and a guard against script inclusion', () => {
     const sections = [{ offset: { line: 0, column: 0 }, map: JSON.parse(built().map) }];
     const json = reportWith(`\ufeff)]}'\r\n${JSON.stringify({ version: 3, sections })}`);
 

@@ -7,8 +7,12 @@ import {
   Recording,
   Scratch,
   assertAtLeast,
+  assertEnough,
+  assertMeasured,
+  assertNoneLost,
   describeEachNode,
   functionRow,
+  measure,
   nodes,
   record,
   shared,
@@ -17,6 +21,7 @@ import {
   workload,
 } from './lib/harness.mjs';
 import { ownRecord, recordCommand } from './lib/record.mjs';
+import { pairByTime } from './lib/v8-oracles.mjs';
 
 const skip = whyNoPerf();
 const [firstNode] = nodes;
@@ -39,7 +44,10 @@ function script({ scratch }, ...args) {
 }
 
 function ticksOf(recording, ...args) {
-  return script(recording, '--format', 'json', ...args).trimEnd().split('\n').map(JSON.parse);
+  return script(recording, '--format', 'json', ...args)
+    .trimEnd()
+    .split('\n')
+    .map(JSON.parse);
 }
 
 const WORKERS = `const { Worker, isMainThread } = require('worker_threads');
@@ -55,7 +63,7 @@ const WORKERS = `const { Worker, isMainThread } = require('worker_threads');
 describe('a program with two workers', { skip }, () => {
   const recording = shared(() => recordSource(firstNode, WORKERS));
 
-  it('numbers their isolates in order, and has the timing of the samples', () => {
+  measure('numbers their isolates in order, and has the timing of the samples', () => {
     const isolates = recording().json.threads.filter((thread) => thread.contextIndex !== null);
 
     assert.deepEqual(
@@ -63,6 +71,7 @@ describe('a program with two workers', { skip }, () => {
       [0, 1, 2],
     );
     assert.equal(isolates[0].tid, isolates[0].pid);
+    assertNoneLost(recording().json);
 
     for (const { samples, missedSamples, sampleBias, sampleDuration } of isolates) {
       assert.equal(missedSamples, 0);
@@ -90,7 +99,7 @@ describe('a program with two workers', { skip }, () => {
     assert.equal(script(recording()).match(/^\S.* state=\w+ pc=0x/gm).length, ticks.length);
   });
 
-  it("gives frames their bytecode, and a binding's samples their callback", () => {
+  measure("gives frames their bytecode, and a binding's samples their callback", () => {
     const ticks = ticksOf(recording());
     const optimized = ticks.filter(
       ({ frames }) => frames[0].function === 'inner' && frames[0].tier === 'TurboFan',
@@ -109,7 +118,7 @@ describe('a program with two workers', { skip }, () => {
     assert.ok(ticks.some((tick) => tick.tos !== null));
   });
 
-  it('prints a call tree for each thread', () => {
+  measure('prints a call tree for each thread', () => {
     const { stdout } = recording().report('--tree');
     const rows = (name) => [...stdout.matchAll(new RegExp(`^ +(\\d+) +(\\d+) .* ${name}  `, 'gm'))];
     const total = sum(rows('outer').map((row) => Number(row[1])));
@@ -127,7 +136,7 @@ it('has no timing where perf measured none', { skip }, () => {
   assert.deepEqual([thread.sampleBias, thread.sampleDuration], [null, null]);
 });
 
-it('counts the samples that a stopped recorder missed', { skip }, () => {
+measure('counts the samples that a stopped recorder missed', { skip }, () => {
   const scratch = new Scratch();
   const program = writeProgram(
     scratch,
@@ -141,7 +150,7 @@ it('counts the samples that a stopped recorder missed', { skip }, () => {
   scratch.check(recordCommand(scratch, ['-q', '-F', '5000'], [firstNode.path, program]));
 
   const { json } = new Recording(scratch);
-  assert.ok(json.quality.lost > 1000, `${json.quality.lost} lost`);
+  assertEnough(json.quality.lost, 1000, 'lost');
   assert.equal(sum(json.threads, 'missedSamples'), json.quality.lost);
 });
 
@@ -163,20 +172,18 @@ const HEAVY = {
   external: `repeatFor(700, () => require('crypto').pbkdf2Sync('a', 'b', 20000, 32, 'sha256'));`,
 };
 
-/** V8's ticks go by the wall clock, so each of ours is paired with the nearest of them. */
-function statesAtOurTicks(recording, ours) {
+/** Pairs of our state and V8's at the same moment. */
+function statesAtOurTicks(recording, ticks) {
   const log = fs.readFileSync(recording.scratch.file('v8.log'), 'utf8');
-  const theirs = [...log.matchAll(/^tick,\w+,(\d+),\d,\w+,(\d+)/gm)];
   const lag = Number(recording.output.stdout) - Number(syncTime(log));
-  let next = 0;
 
-  return ours.flatMap((tick) => {
-    const time = tick.time / 1000 - lag;
-    const distance = (index) => Math.abs(theirs[index][1] - time);
+  const ours = ticks.map(({ time, state }) => ({ time: time / 1000 - lag, state }));
+  const theirs = [...log.matchAll(/^tick,\w+,(\d+),\d,\w+,(\d+)/gm)].map(([, time, state]) => ({
+    time: Number(time),
+    state: V8_STATES[state],
+  }));
 
-    while (next + 1 < theirs.length && distance(next + 1) <= distance(next)) next++;
-    return distance(next) < NEAR_US ? [[tick.state, V8_STATES[theirs[next][2]]]] : [];
-  });
+  return pairByTime(ours, theirs, NEAR_US).map((pair) => pair.map(({ state }) => state));
 }
 
 function syncTime(log) {
@@ -185,7 +192,7 @@ function syncTime(log) {
 
 describeEachNode('VM states', (node) => {
   for (const [heaviest, source] of Object.entries(HEAVY)) {
-    it(`agree with node --prof where ${heaviest} is heavy`, { skip }, (t) => {
+    measure(`agree with node --prof where ${heaviest} is heavy`, { skip }, (t) => {
       if (heaviest === 'external' && node.major >= FIRST_BLIND_TO_CALLBACKS)
         return t.skip("this V8's --prof counts callbacks as JavaScript");
 
@@ -204,15 +211,18 @@ describeEachNode('VM states', (node) => {
       const ours = ticksOf(recording, '--tid', String(main.tid)).filter(({ time }) => time > start);
       const pairs = statesAtOurTicks(recording, ours);
 
-      assert.ok(pairs.length >= 100, `only ${pairs.length} pairs`);
+      assertEnough(pairs.length, 100, 'pairs');
       for (const state of ['js', 'gc', 'parser', 'compiler', 'external']) {
         const [we, they] = [0, 1].map(
           (side) => (100 * pairs.filter((pair) => pair[side] === state).length) / pairs.length,
         );
 
         t.diagnostic(`${state}: ${we.toFixed(1)}% against ${they.toFixed(1)}%`);
-        assert.ok(Math.abs(we - they) <= MOST_POINTS_APART, `${state}: ${we}% against ${they}%`);
-        if (state === heaviest) assert.ok(we > 15, `${state} has only ${we}%`);
+        assertMeasured(
+          Math.abs(we - they) <= MOST_POINTS_APART,
+          `${state}: ${we}% against ${they}%`,
+        );
+        if (state === heaviest) assertMeasured(we > 15, `${state} has only ${we}%`);
       }
     });
   }

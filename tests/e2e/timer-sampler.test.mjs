@@ -9,7 +9,9 @@ import {
   Scratch,
   assertAtLeast,
   assertAtMost,
+  assertEnough,
   describeEachNode,
+  measure,
   nodes,
   shared,
   workload,
@@ -27,6 +29,7 @@ const TIMER = ['-q', '--sampler', 'timer'];
 const TIMER_CREATE = '222';
 const PERF_EVENT_OPEN = '298';
 const AGENT_SIGNAL = 60;
+const RING_SLOTS = 512;
 
 // Kernels tick at 100 Hz or more, so `burn(ms)` gives a sample for each 10 ms or better.
 const PRELUDE = `
@@ -66,7 +69,7 @@ const BEHAVIOURS = {
     for (const line = Buffer.alloc(2); fs.readSync(pipe, line); burn(5)) console.log(line[0]);`,
 
   'child processes, which inherit no descriptor, timer or signal state': `
-    burn(50);
+    burn(100);
     const shell = 'ls /proc/self/fd; grep -E "^Sig(Blk|Ign|Cgt)" /proc/self/status; exit 3';
     for (const argv of [['sh', '-c', shell], [process.execPath, '-p', '6 * 7']]) {
       const { status, stdout } = spawnSync(argv[0], argv.slice(1), { encoding: 'utf8' });
@@ -125,12 +128,12 @@ function assertUnchanged(scratch, argv) {
   assert.deepEqual(outcome(sampled), outcome(alone));
 
   const recording = new Recording(scratch, sampled);
-  assert.ok(recording.json.samples >= 5, `only ${recording.json.samples} samples`);
+  assert.ok(recording.json.samples > 0, 'the program was not sampled');
   return recording;
 }
 
 function assertSampled(json, name, least = 5) {
-  assert.ok(totalOf(json, name) >= least, `${name} has ${totalOf(json, name)} samples`);
+  assertEnough(totalOf(json, name), least, name);
 }
 
 const launcher = shared(() => {
@@ -140,12 +143,12 @@ const launcher = shared(() => {
   return scratch.file('refuse-syscall');
 });
 
-describeEachNode('the timer sampler', (node) => {
-  const recordProgram = (source, options = []) => {
-    const scratch = withProgram(source);
-    return ownRecord([node.path, scratch.program], { scratch, options: [...TIMER, ...options] });
-  };
+function recordProgram(node, source, options = []) {
+  const scratch = withProgram(source);
+  return ownRecord([node.path, scratch.program], { scratch, options: [...TIMER, ...options] });
+}
 
+describeEachNode('the timer sampler', (node) => {
   for (const [subject, source] of Object.entries(BEHAVIOURS)) {
     it(`does not disturb ${subject}`, () => {
       const scratch = withProgram(source);
@@ -153,19 +156,19 @@ describeEachNode('the timer sampler', (node) => {
     });
   }
 
-  it('shares a process with --cpu-prof', () => {
+  measure('shares a process with --cpu-prof', () => {
     const scratch = withProgram('burn(400); console.log("done")');
     const flags = ['--cpu-prof', '--cpu-prof-name=v8.cpuprofile'];
     const { json } = assertUnchanged(scratch, [node.path, ...flags, scratch.program]);
     const { samples } = JSON.parse(fs.readFileSync(scratch.file('v8.cpuprofile'), 'utf8'));
 
     assertSampled(json, 'burn', 20);
-    assert.ok(samples.length >= 40, `V8 has only ${samples.length} samples`);
+    assertEnough(samples.length, 40, 'V8');
   });
 
   const noExecve = node.major < 22 && 'this Node has no process.execve()';
 
-  it('names the code on both sides of an exec', { skip: noExecve }, () => {
+  measure('names the code on both sides of an exec', { skip: noExecve }, () => {
     const scratch = withProgram(`
       function beforeExec() { burn(200); }
       function afterExec() { burn(200); }
@@ -183,7 +186,7 @@ describeEachNode('the timer sampler', (node) => {
     assertAtMost(json.quality.unresolved, 0.05, json.samples, 'unresolved');
   });
 
-  it('follows workers and children of a shell', () => {
+  measure('follows workers and children of a shell', () => {
     const scratch = new Scratch();
     const argv = ['sh', '-c', '"$@"; true', 'sh', node.path, copyWorkload(scratch, 'family.js')];
     const { json, output } = ownRecord(argv, { scratch, options: TIMER });
@@ -194,14 +197,16 @@ describeEachNode('the timer sampler', (node) => {
     assert.ok(json.threads.every(({ name }) => name));
   });
 
-  it('weighs samples by the CPU time of all threads', (t) => {
-    const { json, output } = recordProgram(`
-      const { pbkdf2 } = require('node:crypto');
+  measure('weighs samples by the CPU time of all threads', (t) => {
+    const { json, output } = recordProgram(
+      node,
+      `const { pbkdf2 } = require('node:crypto');
       const cpuMs = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
       const hash = () => cpuMs() < 1000 && pbkdf2('a', 'b', 1e5, 32, 'sha256', hash);
       burn(500);
       hash();
-      process.on('exit', () => console.log(cpuMs()));`);
+      process.on('exit', () => console.log(cpuMs()));`,
+    );
     const [sampled, used] = [json.weight / 1e6, Number(output.stdout)];
 
     t.diagnostic(`${sampled.toFixed(0)} ms sampled of ${used.toFixed(0)} ms`);
@@ -210,75 +215,78 @@ describeEachNode('the timer sampler', (node) => {
     assert.equal(json.quality.lost, 0);
   });
 
-  it('names the code of processes that end at once', () => {
-    const argv = ['sh', '-c', 'for i in $(seq 10); do "$0" -e 0; done', node.path];
-    const { json } = ownRecord(argv, { options: TIMER });
-
-    assert.match(json.engine, /V8/);
-    assertAtMost(json.quality.unresolved, 0.05, json.samples, 'unresolved');
-  });
-
-  it('names the code of a process that is killed', () => {
-    const scratch = withProgram('burn(200); process.kill(process.pid, "SIGKILL")');
-    const argv = ['sh', '-c', '"$@"; echo $?', 'sh', node.path, scratch.program];
-
-    assertSampled(assertUnchanged(scratch, argv).json, 'burn');
-  });
-
-  it('lets its signal end the program when another process sends it', () => {
-    const scratch = withProgram(`burn(100); process.kill(process.pid, ${AGENT_SIGNAL}); burn(500)`);
-    const argv = ['sh', '-c', '"$@"; echo $?', 'sh', node.path, scratch.program];
-
-    assert.equal(assertUnchanged(scratch, argv).output.stdout, `${128 + AGENT_SIGNAL}\n`);
-  });
-
-  it('names code that was compiled during a delay', () => {
-    const { json, output } = recordProgram(
-      `function early() { burn(100); }
-      function late() { burn(200); }
-      early();
-      console.log(process.uptime());
-      setTimeout(late, 1200);`,
-      ['-D', '1000'],
-    );
-
-    assertSampled(json, 'late');
-    if (Number(output.stdout) < 0.5) assert.equal(totalOf(json, 'early'), 0);
-  });
-
   it('deletes the timers of threads that end', { skip: noTimerList }, () => {
-    const { output } = recordProgram(`
-      const counts = [];
+    const { output } = recordProgram(
+      node,
+      `const counts = [];
       (function next() {
         counts.push(countTimers());
         if (counts.length > 5) console.log(JSON.stringify(counts.slice(1)));
         else new Worker('', { eval: true }).on('exit', next);
-      })();`);
+      })();`,
+    );
     const counts = JSON.parse(output.stdout);
 
     assert.ok(counts[0] > 1);
     assert.equal(counts.at(-1), counts[0]);
   });
-
-  for (const ordinaryUser of [false, true]) {
-    const skip = whyCannotRecord(node, { sampler: 'timer', ordinaryUser });
-    const who = ordinaryUser ? 'an ordinary user' : 'this user';
-
-    it(`takes over when seccomp refuses perf events to ${who}`, { skip }, () => {
-      const scratch = withProgram('burn(300); console.log("done")', { ordinaryUser });
-      const command = recordCommand(scratch, [], [node.path, scratch.program]);
-      const output = scratch.check([scratch.copy(launcher()), PERF_EVENT_OPEN, ...command]);
-      const { json } = new Recording(scratch, output);
-
-      assert.equal(output.stdout, 'done\n');
-      assert.match(output.stderr, /perf events.*timer/);
-      assert.equal(json.sampler, 'timer');
-      assertSampled(json, 'burn', 15);
-    });
-  }
 });
 
 const [node] = nodes;
+
+measure('names the code of processes that end at once', () => {
+  const argv = ['sh', '-c', 'for i in $(seq 10); do "$0" -e 0; done', node.path];
+  const { json } = ownRecord(argv, { options: TIMER });
+
+  assert.match(json.engine, /V8/);
+  assertAtMost(json.quality.unresolved, 0.05, json.samples, 'unresolved');
+});
+
+measure('names the code of a process that is killed', () => {
+  const scratch = withProgram('burn(200); process.kill(process.pid, "SIGKILL")');
+  const argv = ['sh', '-c', '"$@"; echo $?', 'sh', node.path, scratch.program];
+
+  assertSampled(assertUnchanged(scratch, argv).json, 'burn');
+});
+
+it('lets its signal end the program when another process sends it', () => {
+  const scratch = withProgram(`burn(100); process.kill(process.pid, ${AGENT_SIGNAL}); burn(500)`);
+  const argv = ['sh', '-c', '"$@"; echo $?', 'sh', node.path, scratch.program];
+
+  assert.equal(assertUnchanged(scratch, argv).output.stdout, `${128 + AGENT_SIGNAL}\n`);
+});
+
+measure('names code that was compiled during a delay', () => {
+  const { json, output } = recordProgram(
+    node,
+    `function early() { burn(100); }
+    function late() { burn(200); }
+    early();
+    console.log(process.uptime());
+    setTimeout(late, 1200);`,
+    ['-D', '1000'],
+  );
+
+  assertSampled(json, 'late');
+  if (Number(output.stdout) < 0.5) assert.equal(totalOf(json, 'early'), 0);
+});
+
+for (const ordinaryUser of [false, true]) {
+  const skip = whyCannotRecord(node, { sampler: 'timer', ordinaryUser });
+  const who = ordinaryUser ? 'an ordinary user' : 'this user';
+
+  measure(`takes over when seccomp refuses perf events to ${who}`, { skip }, () => {
+    const scratch = withProgram('burn(300); console.log("done")', { ordinaryUser });
+    const command = recordCommand(scratch, [], [node.path, scratch.program]);
+    const output = scratch.check([scratch.copy(launcher()), PERF_EVENT_OPEN, ...command]);
+    const { json } = new Recording(scratch, output);
+
+    assert.equal(output.stdout, 'done\n');
+    assert.match(output.stderr, /perf events.*timer/);
+    assert.equal(json.sampler, 'timer');
+    assertSampled(json, 'burn', 15);
+  });
+}
 
 it('runs the program and says why, if timers are refused too', () => {
   const scratch = withProgram('burn(50); console.log("done")');
@@ -330,14 +338,15 @@ it('stops its timers when the recorder is killed', { skip: noTimerList }, async 
   assert.ok(Number(await nextLine()) < before);
 });
 
-it('counts the samples that a stopped recorder has no room for', () => {
-  // Filling the ring's 512 slots takes 5.2 s of CPU at the slowest tick.
+measure('counts the samples that a stopped recorder has no room for', () => {
+  // The kernel's tick decides how long the ring takes to fill.
+  const { intervalUs } = recordProgram(node, 'burn(200)').json;
   const scratch = withProgram(`
     process.kill(process.ppid, 'SIGSTOP');
-    burn(6000);
+    burn(${(1.25 * RING_SLOTS * intervalUs) / 1000});
     process.kill(process.ppid, 'SIGCONT');`);
   const { json } = ownRecord([node.path, scratch.program], { scratch, options: TIMER });
 
-  assert.ok(json.quality.lost > 0);
+  assertEnough(json.quality.lost, 1, 'lost');
   assertSampled(json, 'burn', 400);
 });

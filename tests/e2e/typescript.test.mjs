@@ -7,8 +7,10 @@ import { loadInDevTools } from './lib/devtools.mjs';
 import {
   assertAtLeast,
   assertAtMost,
+  assertEnough,
   describeEachNode,
   functionRow,
+  measure,
   record,
   shared,
   sum,
@@ -30,11 +32,11 @@ describeEachNode('the TypeScript compiler', (node) => {
   const recording = shared(() => record([node.path, workload('typescript.js')]));
   const perf = (...args) => recording().scratch.check(['perf', ...args]).stdout;
 
-  it('has as many samples as perf counts', { skip }, () => {
+  measure('has as many samples as perf counts', { skip }, () => {
     const { json } = recording();
     const expected = Number(perf('report', '--stats').match(/SAMPLE events: +(\d+)/)[1]);
 
-    assert.ok(expected > 1000, `only ${expected} samples`);
+    assertEnough(expected, 1000, 'the compiler');
     assert.equal(json.samples, expected);
     assert.deepEqual(json.events, [{ name: json.event, samples: expected }]);
   });
@@ -54,7 +56,7 @@ describeEachNode('the TypeScript compiler', (node) => {
     assert.equal(sum(Object.values(states)), samples);
   });
 
-  it(
+  measure(
     'leaves under 0.1% of samples unknown, and warns of nothing but missing tables',
     { skip },
     () => {
@@ -69,7 +71,7 @@ describeEachNode('the TypeScript compiler', (node) => {
     },
   );
 
-  it('finds every tier and state that the program goes through', { skip }, () => {
+  measure('finds every tier and state that the program goes through', { skip }, () => {
     const { tiers, states } = recording().json;
 
     for (const tier of [
@@ -81,7 +83,7 @@ describeEachNode('the TypeScript compiler', (node) => {
       'Compiler',
       'C/C++',
     ]) {
-      assert.ok(tiers[tier] > 0, `no ${tier} in ${JSON.stringify(tiers)}`);
+      assertEnough(tiers[tier] ?? 0, 1, tier);
     }
     for (const state of ['js', 'gc', 'parser', 'compiler', 'other']) {
       assert.ok(states[state] > 0, `no ${state} in ${JSON.stringify(states)}`);
@@ -112,7 +114,7 @@ describeEachNode('the TypeScript compiler', (node) => {
     assert.ok(functions.some((row) => JS_TIERS.filter((tier) => row.tiers[tier] > 0).length > 1));
   });
 
-  it('places each function where the source declares it', { skip }, () => {
+  measure('places each function where the source declares it', { skip }, () => {
     const rows = recording().json.functions.filter(isInCompiler);
     const source = fs.readFileSync(rows[0].url, 'utf8').split('\n');
     let declarations = 0;
@@ -143,7 +145,7 @@ describeEachNode('the TypeScript compiler', (node) => {
     }
   });
 
-  it('demangles native symbols and names the builtins', { skip }, () => {
+  measure('demangles native symbols and names the builtins', { skip }, () => {
     const { native } = recording().json;
     const builtins = native.filter((row) => row.tier === 'Builtin');
 
@@ -164,7 +166,7 @@ describeEachNode('the TypeScript compiler', (node) => {
     );
   });
 
-  it("agrees with perf on the samples of V8's own functions", { skip }, () => {
+  measure("agrees with perf on the samples of V8's own functions", { skip }, () => {
     const expected = new Map();
     for (const [name] of perf('script', '-G', '-F', 'ip,sym').matchAll(
       /(?<=^ *\w+ )v8::[\w:]+$/gm,
@@ -182,7 +184,7 @@ describeEachNode('the TypeScript compiler', (node) => {
     assertAtLeast(agreed.length, 0.95, expected.size, 'symbols with the same count');
   });
 
-  it('folds every sample, and marks the stacks that the kernel cut', { skip }, () => {
+  measure('folds every sample, and marks the stacks that the kernel cut', { skip }, () => {
     const { samples, quality } = recording().json;
     const stacks = recording().folded();
     const withFrame = (label) =>

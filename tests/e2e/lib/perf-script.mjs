@@ -1,6 +1,7 @@
 // perf script as the judge of what a recording holds.
 import assert from 'node:assert/strict';
 
+import { BARE_SCRIPT } from './perf.mjs';
 import { assertAtLeast, functionRow, sum } from './reports.mjs';
 
 const SAMPLE = /^ *(\d+)\/(\d+) +(?:([\d.]+): +)?(\d+) +(\S+):/;
@@ -18,9 +19,7 @@ export function scriptSamples(
   const options = ['--max-stack', '2000', '--ns', '--no-inline', '-F', fields];
   const samples = [];
 
-  for (const line of scratch
-    .check(['perf', 'script', '-i', input, ...options])
-    .stdout.split('\n')) {
+  for (const line of scratch.check([...BARE_SCRIPT, '-i', input, ...options]).stdout.split('\n')) {
     const [, pid, tid, time, period, event] = line.match(SAMPLE) ?? [];
 
     if (pid) samples.push({ pid: +pid, tid: +tid, time, period: +period, event, depth: 0 });

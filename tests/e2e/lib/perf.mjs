@@ -1,4 +1,6 @@
 // Recording with the real perf, and reading the result with perf-js and with perf itself.
+import fs from 'node:fs';
+
 import { Scratch } from './scratch.mjs';
 
 /** The README's options. */
@@ -7,18 +9,27 @@ export const RECOMMENDED = ['-g', '--user-callchains', '--user-regs=r9,r12'];
 /** Plain -g. Recent kernels allow that to root only. */
 export const PLAIN = process.getuid() === 0 ? ['-g'] : ['-g', '--user-callchains'];
 
+/** `perf script` without symbols, which it takes half a second to load. */
+export const BARE_SCRIPT = ['perf', 'script', '--symfs', '.', '--kallsyms', '/dev/null'];
+
 /** `perf record` with `options`, leaving the build-id cache alone. */
 export function perfRecord(options) {
   return ['perf', 'record', '-N', '--no-bpf-event', ...options];
 }
 
-/** Why the user of `scratch` cannot record, or false: a value for a test's `skip` option. */
-export function whyNoPerf(scratch = new Scratch()) {
+function probePerf(scratch) {
   const probe = [...perfRecord([...RECOMMENDED, '-B', '-o', 'probe.data']), '--', 'true'];
   const { status, stderr } = scratch.run(['env', ...probe]);
 
   if (status === 0) return false;
   return `perf cannot record here: ${stderr.trim().split('\n').slice(0, 2).join(' ')}`;
+}
+
+const refusalByUid = {};
+
+/** Why the user of `scratch` cannot record, or false: a value for a test's `skip` option. */
+export function whyNoPerf(scratch = new Scratch()) {
+  return (refusalByUid[fs.statSync(scratch.path).uid] ??= probePerf(scratch));
 }
 
 /** Like `whyNoPerf`, for a user who may also be unable to reach `node`. */
@@ -64,7 +75,7 @@ export class Recording {
 
   /** The samples as `perf script` reads them: `{pid, tid, time}`, with the time in seconds. */
   perfSamples() {
-    const { stdout } = this.scratch.check(['perf', 'script', '-G', '--ns', '-F', 'pid,tid,time']);
+    const { stdout } = this.scratch.check([...BARE_SCRIPT, '-G', '--ns', '-F', 'pid,tid,time']);
 
     return lines(stdout).map((line) => {
       const [pid, tid, time] = line.match(/[\d.]+/g).map(Number);

@@ -8,7 +8,7 @@ import readline from 'node:readline';
 
 import { workload } from './paths.mjs';
 import { Recording, whyNoPerf } from './perf.mjs';
-import { assertAtLeast, assertAtMost, sum } from './reports.mjs';
+import { assertAtLeast, assertAtMost, assertEnough, sum } from './reports.mjs';
 import { Scratch } from './scratch.mjs';
 
 /** The ways to record that must be equally accurate. The timer's coarser rate needs longer runs. */
@@ -87,6 +87,21 @@ export function converse(scratch, argv) {
   return { child, nextLine, ended };
 }
 
+/**
+ * Lets a recorded program go on from its first line of output to its second, which is returned,
+ * while the recorder is stopped. The program must wait for input after each.
+ */
+export async function whileRecorderIsStopped({ child, nextLine }) {
+  await nextLine();
+  child.kill('SIGSTOP');
+  child.stdin.write('\n');
+
+  const line = await nextLine();
+  child.kill('SIGCONT');
+  child.stdin.end('\n');
+  return line;
+}
+
 /** The samples of the functions called `name`, with their callees; 0 if there is none. */
 export function totalOf(json, name) {
   return sum(
@@ -114,9 +129,13 @@ export function assertWholeStacks(...recordings) {
 
   const named = countFrames((frame) => /:\d+$/.test(frame));
   const all = named + countFrames((frame) => NAMELESS.includes(frame));
+  const cuts = stacks
+    .filter(({ frames }) => frames[0] === '(truncated)')
+    .sort((a, b) => b.count - a.count)
+    .map(({ frames, count }) => `${frames[1]} (${count})`);
 
-  assert.ok(samples >= 200, `only ${samples} samples`);
-  assertAtMost(truncated, 0.01, samples, 'truncated');
+  assertEnough(samples, 200, 'the recordings');
+  assertAtMost(truncated, 0.01, samples, `truncated, as at ${cuts.slice(0, 5)}`);
   assertAtMost(callerLost, 0.005, samples, 'callerLost');
   assertAtLeast(named, 0.995, all, 'named JavaScript frames');
 

@@ -15,8 +15,12 @@ const OUTPUT_LIMIT = 1 << 29;
 const folders = [];
 const children = [];
 
+/** The process groups that children lead, while a member may still hold their output open. */
+const groups = new Set();
+
 process.on('exit', () => {
   for (const child of children) child.kill('SIGKILL');
+  for (const group of groups) spawnSync('sh', ['-c', `kill -KILL -${group}`]);
   for (const folder of folders) fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 });
 
@@ -108,6 +112,10 @@ export class Scratch {
     });
 
     children.push(child);
+    if (options.detached && child.pid) {
+      groups.add(child.pid);
+      child.on('close', () => groups.delete(child.pid));
+    }
     return child;
   }
 

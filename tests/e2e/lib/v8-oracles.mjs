@@ -22,6 +22,25 @@ export function printedBytecodes(node, args, name) {
 }
 
 /**
+ * Pairs each of `ours` with the nearest of `theirs`, if that is under `nearUs` away. Both are in
+ * order of `time`, in microseconds.
+ *
+ * V8 samples by the wall clock, from a thread that can go without a CPU for 10 ms and that tends to
+ * get one when a collection makes the main thread wait. So its counts are no shares of CPU time,
+ * and a sample says nothing about the gap around it.
+ */
+export function pairByTime(ours, theirs, nearUs) {
+  let next = 0;
+
+  return ours.flatMap((sample) => {
+    const distance = (index) => Math.abs(theirs[index].time - sample.time);
+
+    while (next + 1 < theirs.length && distance(next + 1) <= distance(next)) next++;
+    return distance(next) < nearUs ? [[sample, theirs[next]]] : [];
+  });
+}
+
+/**
  * Counts, from --log-code, how often code of the functions whose names match `pattern` was `moved`,
  * and how often it was created where that of another such function had been (`replaced`).
  */

@@ -22,8 +22,13 @@ function serve(): void {
   };
 
   const server = createServer(async (request, response) => {
-    if (request.url === '/quit') response.end(() => process.exit(0));
-    else response.end(String(await routes[request.url!]()));
+    if (request.url === '/quit') return response.end(() => process.exit(0));
+
+    const start = process.cpuUsage();
+    const result = await routes[request.url!]();
+    const { user, system } = process.cpuUsage(start);
+
+    return response.setHeader('cpu-ms', (user + system) / 1000).end(String(result));
   });
 
   server.listen(0, '127.0.0.1', () => console.log((server.address() as AddressInfo).port));
