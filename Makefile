@@ -25,6 +25,23 @@ TOOL_FLAGS := $(COMMON_FLAGS) -DPERFJS_VERSION='"$(VERSION)"' -Iperf-js -Ijitdum
 TOOL_LIBS := $(shell pkg-config --libs $(PACKAGES)) -L$(LIBPERF)/lib -lperf -lZydis -liberty -lm
 AGENT_FLAGS := $(COMMON_FLAGS) -Ijitdump -fPIC -fvisibility=hidden -ftls-model=initial-exec
 
+# The path of a library's file, if the compiler finds it.
+library_file = $(filter /%,$(shell $(CC) -print-file-name=$(1)))
+
+# The command has its libraries inside it if the system has them all as archives, so that it runs
+# on other machines and starts sooner. SHARED_LIBRARIES=1 links them as a distribution would.
+GLIBC_PARTS := -lm -ldl -lpthread -pthread
+ARCHIVE_LIBS := $(filter-out $(GLIBC_PARTS),$(shell pkg-config --static --libs $(PACKAGES)))
+MISSING_ARCHIVES := $(strip $(foreach archive,$(patsubst -l%,lib%.a,$(filter -l%,$(ARCHIVE_LIBS))), \
+	$(if $(call library_file,$(archive)),,$(archive))))
+
+ifeq ($(SHARED_LIBRARIES)$(SANITIZE)$(MISSING_ARCHIVES),)
+COMMAND_LIBS := -Wl,--gc-sections,-Bstatic,--start-group $(ARCHIVE_LIBS) -Wl,--end-group,-Bdynamic \
+	$(filter-out $(ARCHIVE_LIBS),$(TOOL_LIBS)) -pthread
+else
+COMMAND_LIBS := $(TOOL_LIBS)
+endif
+
 TOOL_SOURCES := $(sort $(shell find perf-js -name '*.c'))
 AGENT_SOURCES := $(sort $(shell find jitdump -name '*.c'))
 UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
@@ -53,11 +70,11 @@ $(BUILD)/libperfjs.so: $(AGENT_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libperfjs.so,-z,defs,-z,nodelete -o $@ $^
 
 # Link-time optimisation would join the agent's constructors, and call them without their arguments.
-$(BUILD)/obj/jitdump/%.o: jitdump/%.c
+$(BUILD)/obj/jitdump/%.o: jitdump/%.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(AGENT_FLAGS) $(CPPFLAGS) $(CFLAGS) -fno-lto -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 

@@ -5,23 +5,6 @@ LDCONFIG ?= ldconfig
 
 .PHONY: install uninstall dist deb
 
-# The path of a library's file, if the compiler finds it.
-library_file = $(filter /%,$(shell $(CC) -print-file-name=$(1)))
-
-# The command has its libraries inside it if the system has them all as archives, so that it runs
-# on other machines and starts sooner. SHARED_LIBRARIES=1 links them as a distribution would.
-GLIBC_PARTS := -lm -ldl -lpthread -pthread
-ARCHIVE_LIBS := $(filter-out $(GLIBC_PARTS),$(shell pkg-config --static --libs $(PACKAGES)))
-MISSING_ARCHIVES := $(strip $(foreach archive,$(patsubst -l%,lib%.a,$(filter -l%,$(ARCHIVE_LIBS))), \
-	$(if $(call library_file,$(archive)),,$(archive))))
-
-ifeq ($(SHARED_LIBRARIES)$(SANITIZE)$(MISSING_ARCHIVES),)
-COMMAND_LIBS := -Wl,--gc-sections,-Bstatic,--start-group $(ARCHIVE_LIBS) -Wl,--end-group,-Bdynamic \
-	$(filter-out $(ARCHIVE_LIBS),$(TOOL_LIBS)) -pthread
-else
-COMMAND_LIBS := $(TOOL_LIBS)
-endif
-
 # Debian has no archive of Zydis, so the npm package and the tarball bring the shared library.
 ZYDIS := $(call library_file,libZydis.so)
 ZYDIS_NAME := $(if $(ZYDIS),$(shell objdump -p $(ZYDIS) | sed -n 's/^ *SONAME *//p'))

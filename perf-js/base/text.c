@@ -56,23 +56,6 @@ struct bytes text_take_line(struct bytes *text)
     return line;
 }
 
-struct bytes text_take_script_line(struct bytes *text)
-{
-    static const char *const ends[] = {"\n", "\r\n", "\r", "\u2028", "\u2029"};
-    struct bytes line = {text->data, 0};
-
-    for (; text->size; text->data++, text->size--, line.size++) {
-        if (g_ascii_isprint(*text->data))
-            continue;
-
-        for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
-            if (text_take_prefix(text, ends[i]))
-                return line;
-        }
-    }
-    return line;
-}
-
 bool text_take_trailing_number(struct bytes *text, char separator, int32_t *number)
 {
     size_t start = text->size;

@@ -9,7 +9,7 @@
 
 /*
  * The one copy of a text, which lives until the program ends, so equal texts have equal pointers.
- * It is valid UTF-8: other bytes become U+FFFD.
+ * It is valid UTF-8: other bytes become U+FFFD. Only the main thread may intern.
  */
 const char *text_intern(struct bytes text);
 
@@ -29,9 +29,6 @@ bool text_take_suffix(struct bytes *text, const char *suffix);
 
 /* Removes the first line from `text`, and gives it without its LF or CRLF. */
 struct bytes text_take_line(struct bytes *text);
-
-/* The same with the line ends of JavaScript, by which positions count. */
-struct bytes text_take_script_line(struct bytes *text);
 
 /* Removes `separator` and the decimal number after it from the end of `text`, if they are there. */
 bool text_take_trailing_number(struct bytes *text, char separator, int32_t *number);

@@ -37,7 +37,6 @@ enum {
 enum {
     DWARF_REGISTER_FP = 6,
     DWARF_REGISTER_SP = 7,
-    DWARF_REGISTER_IP = 16,
 };
 
 /* What a frame pointer points at. */

@@ -91,7 +91,7 @@ struct code {
 
     struct bytes debug_info; /* from an engine's own jitdump; see jitdump_find_line() */
 
-    uint64_t latest_address; /* for image_code_address() */
+    uint64_t latest_address; /* for address_map_code_address() */
 
     /* What code_info() has worked out. */
     struct code_info *info;

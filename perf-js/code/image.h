@@ -4,13 +4,12 @@
  */
 #pragma once
 
-#include "code/binary.h"
+#include "code/address_map.h"
 #include "code/log_search.h"
-#include "perfdata/event.h"
 
 struct image;
 
-/* Starts empty, or with the binaries of `parent` if that is not NULL. */
+/* Starts empty, or with the mappings of `parent` if that is not NULL. */
 struct image *image_new(uint32_t pid, const struct image *parent);
 void image_free(struct image *image);
 
@@ -26,11 +25,8 @@ void image_set_observer(struct image *image, struct change_observer observer);
 
 uint32_t image_pid(const struct image *image);
 
-/* `binary` is NULL for memory that holds none. */
-void image_map(struct image *image, const struct mapping_event *mapping, struct binary *binary);
-
-/* Whether the address was ever mapped as executable. */
-bool image_is_executable(const struct image *image, uint64_t address);
+/* The map as of the time that the image was advanced to. */
+struct address_map *image_addresses(const struct image *image);
 
 /* The id in the latest marker, or 0 if the agent has not shown itself. */
 uint64_t image_log_id(const struct image *image);
@@ -55,23 +51,8 @@ void image_set_foreign_feed(struct image *image, struct feed *feed, enum feed_ti
 /* The file that such a feed is from, or NULL. */
 const char *image_foreign_path(const struct image *image);
 
-/* Whether an address was looked up that had several owners, with no time to choose by. */
-bool image_met_ambiguity(const struct image *image);
-
 /* Applies all that the engine did up to `time`, on the recording's clock. */
 void image_advance(struct image *image, uint64_t time);
-
-/* The code at `address`, or NULL, and the offset in it, which can be negative for bytecode. */
-struct code *image_find_code(struct image *image, uint64_t address, int64_t *offset);
-
-/* Where `code` starts now, or 0 if it is gone. */
-uint64_t image_code_address(const struct image *image, const struct code *code);
-
-/* It changes whenever a result of image_find_code(), other than NULL, may have changed. */
-uint32_t image_epoch(const struct image *image);
-
-/* The same for one address, for which it changes far less often. No two images share an epoch. */
-uint32_t image_epoch_at(const struct image *image, uint64_t address);
 
 /* The engine's details, or NULL without a log. */
 const struct runtime *image_runtime(const struct image *image);

@@ -25,8 +25,13 @@ bool marker_parse(const char *path, uint64_t file_offset, struct marker *marker)
 
     marker->time = file_offset >> CLOCK_MARKER_PAGE_SHIFT;
     marker->folder = bytes_of_string(end + 1);
-    text_take_suffix(&marker->folder, " (deleted)");
+    text_take_suffix(&marker->folder, DELETED_SUFFIX);
     return true;
+}
+
+uint64_t marker_offset(uint64_t time)
+{
+    return (time & CLOCK_MARKER_TIME_MASK) << CLOCK_MARKER_PAGE_SHIFT;
 }
 
 char *agent_log_folder(void)

@@ -24,6 +24,9 @@ struct marker {
 /* Tells whether a mapping is a marker. The result points into `path`. */
 bool marker_parse(const char *path, uint64_t file_offset, struct marker *marker);
 
+/* The file offset of a marker that shows this time. */
+uint64_t marker_offset(uint64_t time);
+
 /* The files called `name` in the places to search, best first. Use g_strfreev. */
 char **log_search_paths(const struct log_search *search, const char *recorded_folder,
                         const char *name, uint32_t pid);

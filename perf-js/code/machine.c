@@ -3,11 +3,10 @@
 #include "base/hash.h"
 #include "code/foreign.h"
 #include "code/saved_symbols.h"
+#include "perfdata/format.h"
 #include "symbols/elf_file.h"
 
 #include <sys/utsname.h>
-
-#define KERNEL_MAPPING_PREFIX "[kernel.kallsyms]"
 
 struct machine {
     struct log_search search;
@@ -127,10 +126,10 @@ void machine_advance(struct machine *machine, uint64_t time)
         image_advance(g_ptr_array_index(machine->images, i), time);
 }
 
-void machine_prefetch_kernel(struct machine *machine)
+void machine_read_kernel_ahead(struct machine *machine)
 {
     if (machine->kernel_module && !machine->saved)
-        module_prefetch(machine->kernel_module);
+        module_read_ahead(machine->kernel_module);
 }
 
 struct image *machine_kernel_image(struct machine *machine)
@@ -177,16 +176,17 @@ static struct binary *binary_of(struct machine *machine, const struct mapping_ev
 /* The kernel's symbols cover its loadable modules too, so it is given every address. */
 static void map_kernel(struct machine *machine, const struct mapping_event *mapping)
 {
-    if (!g_str_has_prefix(mapping->path, KERNEL_MAPPING_PREFIX))
+    if (!g_str_has_prefix(mapping->path, KERNEL_PATH))
         return;
 
-    const char *anchor = mapping->path + strlen(KERNEL_MAPPING_PREFIX);
+    const char *anchor = mapping->path + strlen(KERNEL_PATH);
     struct module *module =
         module_set_kernel(machine->modules, &mapping->build_id, anchor, mapping->file_offset);
 
     machine->kernel_module = module;
-    image_map(machine->kernel, &(struct mapping_event){.size = UINT64_MAX},
-              binary_of(machine, mapping, module, CODE_KERNEL));
+    address_map_add_mapping(image_addresses(machine->kernel),
+                            &(struct mapping_event){.size = UINT64_MAX},
+                            binary_of(machine, mapping, module, CODE_KERNEL));
 }
 
 static bool is_binary(const char *path)
@@ -260,7 +260,7 @@ static void map_in_process(struct machine *machine, const struct event *event)
                            CODE_BINARY);
     }
 
-    image_map(image, mapping, binary);
+    address_map_add_mapping(image_addresses(image), mapping, binary);
 }
 
 void machine_apply(struct machine *machine, const struct event *event)

@@ -37,4 +37,4 @@ struct image *machine_image(struct machine *machine, uint32_t pid, uint64_t time
 struct image *machine_kernel_image(struct machine *machine);
 
 /* Starts to read the kernel's symbols in the background, if they will be needed. */
-void machine_prefetch_kernel(struct machine *machine);
+void machine_read_kernel_ahead(struct machine *machine);

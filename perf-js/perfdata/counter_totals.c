@@ -1,6 +1,6 @@
 #include "perfdata/counter_totals.h"
 
-#define HASH_MULTIPLIER 0x9e3779b1U
+#include "base/hash.h"
 
 struct counter {
     uint64_t id;
@@ -12,7 +12,7 @@ static guint counter_hash(const void *pointer)
 {
     const struct counter *counter = pointer;
 
-    return (guint)counter->id * HASH_MULTIPLIER + counter->tid;
+    return hash_finish(hash_add(hash_add(0, counter->id), counter->tid));
 }
 
 static gboolean counter_equal(const void *left, const void *right)

@@ -1,5 +1,7 @@
 #include "perfdata/deferred_chains.h"
 
+#include "base/hash.h"
+
 #include <glib.h>
 
 /* The deferred unwinder ignores sample_max_stack. It fills one page, less a two-word header. */
@@ -20,8 +22,8 @@ struct deferred_chains *deferred_chains_new(void)
 {
     struct deferred_chains *chains = g_new0(struct deferred_chains, 1);
 
-    chains->by_cookie = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
-    chains->last_cookie_by_tid = g_hash_table_new(NULL, NULL);
+    chains->by_cookie = number_table_new((GDestroyNotify)g_bytes_unref);
+    chains->last_cookie_by_tid = number_table_new(NULL);
     return chains;
 }
 
@@ -35,7 +37,7 @@ void deferred_chains_free(struct deferred_chains *chains)
 bool deferred_chains_add(struct deferred_chains *chains, const struct record *record)
 {
     struct reader reader = reader_of(record->body);
-    void *cookie = GSIZE_TO_POINTER(reader_u64(&reader));
+    void *cookie = number_key(reader_u64(&reader));
     struct bytes chain = reader_array(&reader, reader_u64(&reader), sizeof(uint64_t));
 
     if (reader.failed || chains->held_size > MAX_HELD_SIZE)
@@ -56,7 +58,7 @@ bool deferred_chains_add(struct deferred_chains *chains, const struct record *re
 bool deferred_chains_join(const struct deferred_chains *chains, uint64_t cookie,
                           struct sample_event *sample)
 {
-    GBytes *chain = g_hash_table_lookup(chains->by_cookie, GSIZE_TO_POINTER(cookie));
+    GBytes *chain = g_hash_table_lookup(chains->by_cookie, number_key(cookie));
 
     if (!chain)
         return false;
@@ -68,13 +70,13 @@ bool deferred_chains_join(const struct deferred_chains *chains, uint64_t cookie,
 
 void deferred_chains_pass(struct deferred_chains *chains, uint32_t tid, const struct record *record)
 {
-    void *cookie = GSIZE_TO_POINTER(bytes_u64(record->body, 0));
+    void *cookie = number_key(bytes_u64(record->body, 0));
 
-    if (g_hash_table_lookup(chains->last_cookie_by_tid, GUINT_TO_POINTER(tid)) == cookie)
+    if (g_hash_table_lookup(chains->last_cookie_by_tid, number_key(tid)) == cookie)
         return;
 
     deferred_chains_end_thread(chains, tid);
-    g_hash_table_insert(chains->last_cookie_by_tid, GUINT_TO_POINTER(tid), cookie);
+    g_hash_table_insert(chains->last_cookie_by_tid, number_key(tid), cookie);
 }
 
 void deferred_chains_end_thread(struct deferred_chains *chains, uint32_t tid)
@@ -82,8 +84,7 @@ void deferred_chains_end_thread(struct deferred_chains *chains, uint32_t tid)
     void *cookie = NULL;
     void *chain = NULL;
 
-    if (!g_hash_table_steal_extended(chains->last_cookie_by_tid, GUINT_TO_POINTER(tid), NULL,
-                                     &cookie) ||
+    if (!g_hash_table_steal_extended(chains->last_cookie_by_tid, number_key(tid), NULL, &cookie) ||
         !g_hash_table_steal_extended(chains->by_cookie, cookie, NULL, &chain))
         return;
 

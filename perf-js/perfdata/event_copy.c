@@ -1,5 +1,6 @@
 #include "perfdata/event_copy.h"
 
+#include <glib.h>
 #include <stdalign.h>
 
 static const char *text_of(const struct event *event)
@@ -50,4 +51,12 @@ void event_copy_fill(struct event_copy *copy, const struct event *event)
         copy->event.mapping.path = text;
     else if (event->type == EVENT_NAME)
         copy->event.name.text = text;
+}
+
+struct event_copy *event_copy_new(const struct event *event)
+{
+    struct event_copy *copy = g_malloc(event_copy_size(event));
+
+    event_copy_fill(copy, event);
+    return copy;
 }

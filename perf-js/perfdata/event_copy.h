@@ -11,5 +11,8 @@ struct event_copy {
 
 size_t event_copy_size(const struct event *event);
 
+/* Use g_free. */
+struct event_copy *event_copy_new(const struct event *event);
+
 /* `copy` has room for event_copy_size() bytes, and must stay where it is. */
 void event_copy_fill(struct event_copy *copy, const struct event *event);

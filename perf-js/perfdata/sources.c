@@ -1,5 +1,6 @@
 #include "perfdata/sources.h"
 
+#include "base/hash.h"
 #include "perfdata/event_names.h"
 
 #define MAX_SOURCES (1 << 16)
@@ -16,7 +17,7 @@ static void source_free(void *pointer)
 void sources_init(struct sources *sources)
 {
     sources->list = g_ptr_array_new_with_free_func(source_free);
-    sources->by_id = g_hash_table_new(NULL, NULL);
+    sources->by_id = number_table_new(NULL);
 }
 
 void sources_clear(struct sources *sources)
@@ -40,8 +41,8 @@ bool sources_add(struct sources *sources, struct bytes attr, struct bytes ids)
     g_ptr_array_add(sources->list, source);
 
     for (size_t i = 0; i < id_count; i++)
-        g_hash_table_insert(sources->by_id, GSIZE_TO_POINTER(bytes_u64(ids, i)),
-                            GUINT_TO_POINTER(sources->list->len));
+        g_hash_table_insert(sources->by_id, number_key(bytes_u64(ids, i)),
+                            number_key(sources->list->len));
     return true;
 }
 
@@ -57,7 +58,7 @@ void sources_rename(struct sources *sources, uint32_t index, const char *name)
 
 uint32_t sources_find_id(const struct sources *sources, uint64_t id)
 {
-    uint32_t found = GPOINTER_TO_UINT(g_hash_table_lookup(sources->by_id, GSIZE_TO_POINTER(id)));
+    uint32_t found = GPOINTER_TO_UINT(g_hash_table_lookup(sources->by_id, number_key(id)));
 
     if (found)
         return found - 1;

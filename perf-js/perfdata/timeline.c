@@ -117,6 +117,7 @@ static GArray *scan_batch_horizons(struct timeline *timeline, const struct recor
         *earliest = MIN(*earliest, time);
     }
     record_stream_free(stream);
+    range->input->position = range->start;
 
     uint64_t *times = (uint64_t *)horizons->data;
     for (size_t i = horizons->len; i > 1; i--)

@@ -4,7 +4,7 @@
 #include "base/progress.h"
 #include "code/machine.h"
 #include "perfdata/own_recording.h"
-#include "perfdata/prefetch.h"
+#include "perfdata/reader_thread.h"
 #include "profile/description.h"
 #include "profile/history.h"
 #include "profile/import.h"
@@ -19,7 +19,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FORESEEN_ENTRIES 3
+#define PREFETCHED_ENTRIES 3
 
 struct loader {
     const struct filter *filter;
@@ -109,12 +109,14 @@ static void add_sample(struct loader *loader, const struct event *event)
 
     /* A block can reach into the window from before it. */
     bool is_chosen = count->is_reported && event->time >= loader->window.start;
+    if (count->is_reported)
+        loader->last_sampled = NULL;
     if (!(is_chosen || is_block) || event->time > loader->window.end ||
         !filter_accepts_thread(loader->filter, event->pid, event->tid))
         return;
 
     if (recorded->in_kernel)
-        machine_prefetch_kernel(loader->machine);
+        machine_read_kernel_ahead(loader->machine);
 
     struct image *image = machine_image(loader->machine, event->pid, event->time);
     struct live_thread *live = thread_table_use(loader->threads, event->pid, event->tid);
@@ -141,13 +143,13 @@ static void add_sample(struct loader *loader, const struct event *event)
 }
 
 /* The outer entries of a chain are seldom new. */
-static void foresee_event(void *context, const struct event *event)
+static void prefetch_event(void *context, const struct event *event)
 {
     const struct loader *loader = context;
 
-    for (size_t i = 0; i < FORESEEN_ENTRIES && event->type == EVENT_SAMPLE; i++)
-        site_table_foresee(loader->sites,
-                           chain_lookup_address(bytes_u64(event->sample.user_chain, i), i == 0));
+    for (size_t i = 0; i < PREFETCHED_ENTRIES && event->type == EVENT_SAMPLE; i++)
+        site_table_prefetch(loader->sites,
+                            chain_lookup_address(bytes_u64(event->sample.user_chain, i), i == 0));
 }
 
 static void apply_event(void *context, const struct event *event)
@@ -155,6 +157,11 @@ static void apply_event(void *context, const struct event *event)
     struct loader *loader = context;
 
     loader->last_time = MAX(loader->last_time, event->time);
+
+    bool is_loss = event->type == EVENT_LOST || event->type == EVENT_THROTTLE;
+    if (is_loss && event->time && filter_has_times(loader->filter) &&
+        (event->time < loader->window.start || event->time > loader->window.end))
+        return;
 
     switch (event->type) {
     case EVENT_SAMPLE:
@@ -214,6 +221,20 @@ static void add_details(const struct loader *loader, const struct load_options *
         ((struct function *)g_ptr_array_index(profile->functions, i))->origin = NULL;
 }
 
+static void finish_profile(const struct loader *loader, const struct load_options *options)
+{
+    kernel_stacks_apply(loader->kernel_stacks, loader->stacks,
+                        machine_kernel_image(loader->machine));
+    stack_builder_finish(loader->stacks);
+    profile_measure_interval(loader->profile, &perfdata_source(loader->data, loader->source)->attr,
+                             loader->sample_count, loader->total_weight);
+    finish_threads(loader);
+    add_details(loader, options);
+
+    if (!loader->sample_count)
+        profile_warn_of_no_samples(loader->profile, loader->filter);
+}
+
 /* When the recording was last written. A pipe does not tell. */
 static int64_t recording_time(const char *path)
 {
@@ -241,7 +262,7 @@ static bool read_events(struct loader *loader, const struct load_options *option
         .clock_is_monotonic = attr->use_clockid && attr->clockid == CLOCK_MONOTONIC &&
                               attr->sample_type & PERF_SAMPLE_TIME,
     };
-    struct event_visitor visitor = {foresee_event, apply_event, show_progress, loader};
+    struct event_visitor visitor = {prefetch_event, apply_event, show_progress, loader};
     struct bytes symbols;
 
     if (options->shows_progress)
@@ -268,17 +289,11 @@ static bool read_events(struct loader *loader, const struct load_options *option
     loader->is_unwound = own_version(attr) != 0;
     loader->is_other_architecture = is_of_other_architecture(loader->data);
 
-    bool is_read = prefetch_visit_events(loader->data, &visitor, error);
+    bool is_read = perfdata_visit_events(loader->data, &visitor, error);
 
-    kernel_stacks_apply(loader->kernel_stacks, loader->stacks,
-                        machine_kernel_image(loader->machine));
-    stack_builder_finish(loader->stacks);
-    profile_measure_interval(loader->profile, attr, loader->sample_count, loader->total_weight);
-    finish_threads(loader);
-    add_details(loader, options);
+    if (is_read)
+        finish_profile(loader, options);
     progress_clear(&loader->progress);
-    if (!loader->sample_count)
-        profile_warn_of_no_samples(loader->profile, loader->filter);
 
     g_free(loader->chain.entries);
     sampled_images_free(loader->images);

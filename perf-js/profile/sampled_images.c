@@ -51,7 +51,7 @@ static void warn_of_missing_names(const struct sampled_image *sampled, struct wa
     const struct image *image = sampled->image;
     const char *foreign = image_foreign_path(image);
 
-    if (image_met_ambiguity(image))
+    if (address_map_met_ambiguity(image_addresses(image)))
         warnings_add(warnings,
                      "%s names some addresses twice, and its times cannot be related to the "
                      "recording's, so those are reported as unknown. Preload libperfjs.so, or "

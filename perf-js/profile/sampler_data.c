@@ -43,7 +43,8 @@ void sampler_data_add_registers(struct thread *thread, const struct image *image
                                 const struct sample_event *recorded)
 {
     uint64_t top = own_version(&source->attr) ? recorded->address : bytes_u64(recorded->stack, 0);
-    struct sample_registers registers = {recorded->ip, image_is_executable(image, top) ? top : 0};
+    struct sample_registers registers = {
+        recorded->ip, address_map_is_executable(image_addresses(image), top) ? top : 0};
 
     g_array_append_val(thread->registers, registers);
 }

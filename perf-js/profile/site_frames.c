@@ -47,7 +47,7 @@ static void add_native_frame(struct site_frames *table, struct code *code)
 
 static void add_js_frames(struct site_frames *table, const struct site *site)
 {
-    const struct code_info *info = code_info(site->code);
+    const struct code_info *info = site->info;
 
     g_array_set_size(table->locations, 0);
     info->engine->locate(site->code, site->offset, table->locations);
@@ -56,7 +56,7 @@ static void add_js_frames(struct site_frames *table, const struct site *site)
 
 static void find_frames(struct site_frames *table, struct site *site)
 {
-    const struct code_info *info = code_info(site->code);
+    const struct code_info *info = site->info;
     guint first = table->frames->len;
 
     if (info->has_function)
@@ -71,7 +71,6 @@ static void find_frames(struct site_frames *table, struct site *site)
         g_array_set_size(table->frames, first);
     }
 
-    site->role = info->role;
     if (info->engine && (info->role != ROLE_NATIVE || info->calls_javascript))
         site->sightings = SIGHTED_ENGINE | (info->has_function ? SIGHTED_FUNCTION : 0);
 }

@@ -1,8 +1,8 @@
 /* The profile's frames for each site, worked out when it is first seen. */
 #pragma once
 
-#include "code/site.h"
 #include "profile/profile.h"
+#include "unwind/site.h"
 
 enum sighting {
     SIGHTED_ENGINE = 1 << 0,   /* a sign that JavaScript was running */

@@ -112,7 +112,7 @@ static struct cached_caller *caller_slot(struct stack_builder *builder, uint64_t
 
 static uint32_t caller_epoch(const struct image *image, uint64_t entry)
 {
-    return image_epoch_at(image, chain_lookup_address(entry, false));
+    return address_map_epoch_at(image_addresses(image), chain_lookup_address(entry, false));
 }
 
 static bool add_cached_caller(struct stack_builder *builder, const struct image *image,
@@ -172,7 +172,7 @@ uint32_t stack_builder_add_user(struct stack_builder *builder, struct image *ima
                                 const struct chain *chain, struct stack_memory *memory)
 {
     size_t count = chain->count;
-    uint32_t epoch = image_epoch(image);
+    uint32_t epoch = address_map_epoch(image_addresses(image));
 
     if (!count)
         return TICKET_OF_ROOT;

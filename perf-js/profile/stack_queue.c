@@ -88,7 +88,9 @@ uint32_t stack_queue_add(struct stack_queue *queue, uint32_t base, uint32_t drop
 
     if (queue->filling->len >= BATCH_SIZE) {
         hand_over_batch(queue);
-        queue->worker = g_thread_new("stacks", work_through_batch, queue);
+        queue->worker = g_thread_try_new("stacks", work_through_batch, queue, NULL);
+        if (!queue->worker)
+            work_through_batch(queue);
     }
     return ++queue->last_ticket;
 }

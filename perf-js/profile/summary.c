@@ -235,15 +235,11 @@ void summary_free(struct summary *summary)
 
 enum tier function_row_tier(const struct function_row *row)
 {
-    static const enum tier tier_of_activity[] = {
-        [ACTIVITY_NONE] = TIER_NATIVE,       [ACTIVITY_GC] = TIER_GC,
-        [ACTIVITY_COMPILER] = TIER_COMPILER, [ACTIVITY_PARSER] = TIER_COMPILER,
-        [ACTIVITY_HOST] = TIER_NATIVE,
-    };
     enum tier best = row->function->tier;
 
-    if (best == TIER_NATIVE)
-        best = tier_of_activity[row->function->activity];
+    /* Only its samples can show that JavaScript called a binding. */
+    if (best == TIER_NATIVE && row->function->activity != ACTIVITY_HOST)
+        best = activity_tier(row->function->activity);
 
     for (enum tier tier = 0; tier < TIER_COUNT; tier++) {
         if (row->tiers[tier].samples > row->tiers[best].samples)

@@ -6,6 +6,22 @@ struct descent {
     bool saw_generated_code;
 };
 
+static const struct {
+    enum tier native_tier;
+    enum vm_state state;
+} by_activity[] = {
+    [ACTIVITY_NONE] = {TIER_NATIVE, STATE_JS},
+    [ACTIVITY_GC] = {TIER_GC, STATE_GC},
+    [ACTIVITY_COMPILER] = {TIER_COMPILER, STATE_COMPILER},
+    [ACTIVITY_PARSER] = {TIER_COMPILER, STATE_PARSER},
+    [ACTIVITY_HOST] = {TIER_HOST, STATE_EXTERNAL},
+};
+
+enum tier activity_tier(enum activity activity)
+{
+    return by_activity[activity].native_tier;
+}
+
 const char *vm_state_name(enum vm_state state)
 {
     static const char *const names[STATE_COUNT] = {
@@ -64,16 +80,6 @@ static struct descent descend(const struct profile *profile, uint32_t stack,
 
 struct verdict verdict_of_stack(const struct profile *profile, uint32_t stack)
 {
-    static const struct {
-        enum tier native_tier;
-        enum vm_state state;
-    } by_activity[] = {
-        [ACTIVITY_NONE] = {TIER_NATIVE, STATE_JS},
-        [ACTIVITY_GC] = {TIER_GC, STATE_GC},
-        [ACTIVITY_COMPILER] = {TIER_COMPILER, STATE_COMPILER},
-        [ACTIVITY_PARSER] = {TIER_COMPILER, STATE_PARSER},
-        [ACTIVITY_HOST] = {TIER_HOST, STATE_EXTERNAL},
-    };
     uint32_t innermost = stack == TRIE_ROOT ? LABEL_UNKNOWN : stack_frame(profile, stack);
     struct verdict verdict = {
         .tier = profile_frame(profile, innermost)->tier,
@@ -90,6 +96,6 @@ struct verdict verdict_of_stack(const struct profile *profile, uint32_t stack)
 
     verdict.state = by_activity[descent.activity].state;
     if (verdict.tier == TIER_NATIVE)
-        verdict.tier = by_activity[descent.activity].native_tier;
+        verdict.tier = activity_tier(descent.activity);
     return verdict;
 }

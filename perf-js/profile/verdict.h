@@ -25,4 +25,7 @@ struct verdict {
 
 struct verdict verdict_of_stack(const struct profile *profile, uint32_t stack);
 
+/* What native code counts as during the activity. */
+enum tier activity_tier(enum activity activity);
+
 const char *vm_state_name(enum vm_state state);

@@ -1,6 +1,6 @@
 #include "record/files.h"
 
-#include "format/side_log.h"
+#include "record/log_names.h"
 #include "record/spools.h"
 #include "sources/kept_files.h"
 
@@ -12,31 +12,6 @@
 
 #define OLD_SUFFIX ".old"
 #define OLDEST_NAME "data"
-#define ID_PATTERN "[0-9a-f]{16}"
-
-static bool matches(const char *pattern, const char *name)
-{
-    return g_regex_match_simple(pattern, name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
-}
-
-bool is_agent_file(const char *relative_path)
-{
-    return matches("^(" SIDE_LOG_PREFIX ID_PATTERN "\\" SIDE_LOG_SUFFIX "|(" ID_PATTERN
-                   "/)?jit-[0-9]+\\.dump)$",
-                   relative_path);
-}
-
-static bool is_own_file(const char *name)
-{
-    return is_agent_file(name) ||
-           matches("^(" KEPT_FILE_PREFIX "[0-9a-f]{64}|" KEPT_FILES_MARK ")$", name);
-}
-
-/* A link is never followed: what it leads to is not ours to remove or move. */
-static GDir *open_real_folder(const char *path)
-{
-    return g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
-}
 
 /* The folder stays if the user has put something in it. */
 static void remove_logs(const char *folder)
@@ -51,7 +26,7 @@ static void remove_logs(const char *folder)
 
         if (is_own_file(name))
             unlink(path);
-        else if (matches("^" ID_PATTERN "$", name))
+        else if (is_log_id(name))
             remove_logs(path);
     }
 
@@ -71,8 +46,7 @@ static bool move_each_log(const char *from, const char *to, GError **error)
         g_autofree char *source = g_build_filename(from, name, NULL);
         g_autofree char *target = g_build_filename(to, name, NULL);
 
-        if ((is_own_file(name) || matches("^" ID_PATTERN "$", name)) &&
-            !move(source, target, error))
+        if ((is_own_file(name) || is_log_id(name)) && !move(source, target, error))
             return false;
     }
 

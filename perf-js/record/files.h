@@ -19,6 +19,3 @@ void recording_files_keep(struct recording_files *files);
 
 /* Removes a recording that never began, and puts the earlier ones back. It leaves `fd` open. */
 void recording_files_undo(struct recording_files *files);
-
-/* Whether a path within a log folder is one that the agent would write. */
-bool is_agent_file(const char *relative_path);

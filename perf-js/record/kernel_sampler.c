@@ -44,7 +44,7 @@ static void add_made_up(void *context, struct event *event)
         marker_parse(event->mapping.path, event->mapping.file_offset, &marker)) {
         uint64_t time = sampler->made_up_time + (uint64_t)proc_clock_offset(event->pid);
 
-        event->mapping.file_offset = (time & CLOCK_MARKER_TIME_MASK) << CLOCK_MARKER_PAGE_SHIFT;
+        event->mapping.file_offset = marker_offset(time);
     }
 
     const char **text = event->type == EVENT_NAME ? &event->name.text : &event->mapping.path;

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "code/jitdump.h"
 #include "code/log_search.h"
-#include "record/files.h"
+#include "record/log_names.h"
 
 #include <errno.h>
 #include <fcntl.h>

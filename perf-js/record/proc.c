@@ -17,7 +17,7 @@ static bool fail_to_read(uint32_t pid, const char *what, GError **error)
                 errno == EACCES ? ". Run as its user or as root" : "");
 }
 
-bool proc_visit_threads(uint32_t pid, event_visitor visit, void *context, GError **error)
+bool proc_visit_threads(uint32_t pid, event_callback visit, void *context, GError **error)
 {
     g_autofree char *folder = g_strdup_printf("/proc/%u/task", pid);
     DIR *listing = opendir(folder);
@@ -67,7 +67,7 @@ bool proc_parse_mapping(char *line, struct mapping_event *mapping)
     return true;
 }
 
-bool proc_visit_mappings(uint32_t pid, event_visitor visit, void *context, GError **error)
+bool proc_visit_mappings(uint32_t pid, event_callback visit, void *context, GError **error)
 {
     g_autofree char *path = g_strdup_printf("/proc/%u/maps", pid);
     FILE *file = fopen(path, "re");

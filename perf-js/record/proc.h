@@ -6,13 +6,13 @@
 #include "perfdata/event.h"
 
 /* The event lasts until the visitor returns. Its time is 0. */
-typedef void (*event_visitor)(void *context, struct event *event);
+typedef void (*event_callback)(void *context, struct event *event);
 
 /* An EVENT_NAME for each thread. */
-bool proc_visit_threads(uint32_t pid, event_visitor visit, void *context, GError **error);
+bool proc_visit_threads(uint32_t pid, event_callback visit, void *context, GError **error);
 
 /* An EVENT_MAPPING for each executable mapping. One without a file has the path "//anon". */
-bool proc_visit_mappings(uint32_t pid, event_visitor visit, void *context, GError **error);
+bool proc_visit_mappings(uint32_t pid, event_callback visit, void *context, GError **error);
 
 /* The nanoseconds by which a time namespace puts its CLOCK_MONOTONIC ahead of perf events'. */
 int64_t proc_clock_offset(uint32_t pid);

@@ -4,11 +4,8 @@
 #include "record/allowances.h"
 
 #include <poll.h>
-#include <signal.h>
 #include <stdatomic.h>
 
-/* Past this, the source's own buffers fill up, and it counts what is lost. */
-#define QUEUE_LIMIT_BYTES ((size_t)128 << 20)
 #define SOURCE_WAIT_MS 40
 
 struct read_ahead {
@@ -28,11 +25,10 @@ static void fill_queue(struct read_ahead *reader)
     struct event event;
 
     g_mutex_lock(&reader->source_lock);
-    while (reader->queued_bytes < QUEUE_LIMIT_BYTES &&
+    while (reader->queued_bytes < SAMPLER_QUEUE_LIMIT &&
            reader->source->next(reader->source, &event)) {
-        struct event_copy *copy = g_malloc(event_copy_size(&event));
+        struct event_copy *copy = event_copy_new(&event);
 
-        event_copy_fill(copy, &event);
         reader->queued_bytes += copy->size;
         g_async_queue_push(reader->queue, copy);
     }
@@ -42,11 +38,7 @@ static void fill_queue(struct read_ahead *reader)
 static gpointer keep_reading(gpointer data)
 {
     struct read_ahead *reader = data;
-    sigset_t all;
 
-    /* They are to end the other thread's wait. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, NULL);
     raise_priority();
 
     while (!reader->is_closing) {
@@ -98,7 +90,7 @@ static void free_reader(struct sampler *base)
     struct read_ahead *reader = (struct read_ahead *)base;
 
     reader->is_closing = true;
-    g_thread_join(reader->thread);
+    g_clear_pointer(&reader->thread, g_thread_join);
 
     reader->source->free(reader->source);
     g_mutex_clear(&reader->source_lock);
@@ -107,7 +99,7 @@ static void free_reader(struct sampler *base)
     g_free(reader);
 }
 
-struct sampler *read_ahead_new(struct sampler *source)
+struct sampler *read_ahead_new(struct sampler *source, GError **error)
 {
     struct read_ahead *reader = g_new0(struct read_ahead, 1);
 
@@ -115,6 +107,10 @@ struct sampler *read_ahead_new(struct sampler *source)
     reader->source = source;
     reader->queue = g_async_queue_new_full(g_free);
     g_mutex_init(&reader->source_lock);
-    reader->thread = g_thread_new("read-ahead", keep_reading, reader);
-    return &reader->base;
+    reader->thread = sampler_start_thread("read-ahead", keep_reading, reader, error);
+    if (reader->thread)
+        return &reader->base;
+
+    free_reader(&reader->base);
+    return NULL;
 }

@@ -10,4 +10,4 @@
  * Takes ownership of `source`, whose wait() must be safe to run beside its other functions.
  * Reading ahead ends for good when sampling is turned off.
  */
-struct sampler *read_ahead_new(struct sampler *source);
+struct sampler *read_ahead_new(struct sampler *source, GError **error);

@@ -8,6 +8,7 @@
 #include "record/sampler.h"
 #include "symbols/elf_file.h"
 #include "symbols/kallsyms.h"
+#include "symbols/kernel_notes.h"
 #include "unwind/unwind.h"
 
 #define KERNEL_ANCHOR "_text"
@@ -59,7 +60,7 @@ static struct mapped_binary *add_file(struct recorder *recorder, const char *pat
 
 void recorder_map_kernel(struct recorder *recorder)
 {
-    struct kallsyms *kallsyms = kallsyms_open("/proc/kallsyms", NULL);
+    struct kallsyms *kallsyms = kallsyms_open(KALLSYMS_PATH, NULL);
     uint64_t anchor = kallsyms ? kallsyms_address_of(kallsyms, KERNEL_ANCHOR) : 0;
     struct event event = {
         .type = EVENT_MAPPING,
@@ -69,11 +70,10 @@ void recorder_map_kernel(struct recorder *recorder)
                     .file_offset = anchor,
                     .path = KERNEL_PATH KERNEL_ANCHOR,
                     .executable = true,
-                    .build_id = kernel_build_id("/sys/kernel/notes")},
+                    .build_id = kernel_build_id(KERNEL_NOTES_PATH)},
     };
 
-    if (kallsyms)
-        kallsyms_close(kallsyms);
+    kallsyms_close(kallsyms);
 
     add_file(recorder, KERNEL_PATH)->build_id = event.mapping.build_id;
     machine_apply(recorder->machine, &event);
@@ -128,7 +128,7 @@ static void look_up_chain(struct recorder *recorder, struct image *image)
 static void note_kernel_addresses(struct recorder *recorder, const struct sample_event *sample)
 {
     if (sample->in_kernel) {
-        machine_prefetch_kernel(recorder->machine);
+        machine_read_kernel_ahead(recorder->machine);
         g_hash_table_add(recorder->kernel_addresses, number_key(sample->ip));
     }
 
@@ -167,7 +167,7 @@ static void unwind(struct recorder *recorder, struct event *event)
     if (sample->source == SOURCE_SAMPLED) {
         uint64_t top = bytes_u64(sample->stack, 0);
 
-        sample->address = image_is_executable(image, top) ? top : 0;
+        sample->address = address_map_is_executable(image_addresses(image), top) ? top : 0;
     }
 
     look_up_chain(recorder, image);

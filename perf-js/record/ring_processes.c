@@ -26,7 +26,7 @@ struct process {
 };
 
 struct ring_processes {
-    event_visitor emit;
+    event_callback emit;
     void *context;
     GHashTable *by_pid;
     uint64_t prune_time;
@@ -122,7 +122,7 @@ static void emit_mapping(struct ring_processes *processes, struct process *proce
             return;
 
         process->log_id = log_id;
-        event.mapping.file_offset = (time & CLOCK_MARKER_TIME_MASK) << CLOCK_MARKER_PAGE_SHIFT;
+        event.mapping.file_offset = marker_offset(time);
     }
 
     processes->emit(processes->context, &event);
@@ -200,7 +200,7 @@ static void process_free(gpointer data)
     g_free(process);
 }
 
-struct ring_processes *ring_processes_new(event_visitor emit, void *context)
+struct ring_processes *ring_processes_new(event_callback emit, void *context)
 {
     struct ring_processes *processes = g_new0(struct ring_processes, 1);
 

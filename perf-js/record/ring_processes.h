@@ -9,7 +9,7 @@
 
 struct ring_processes;
 
-struct ring_processes *ring_processes_new(event_visitor emit, void *context);
+struct ring_processes *ring_processes_new(event_callback emit, void *context);
 void ring_processes_free(struct ring_processes *processes);
 
 /* Emits, at `time`, whatever must be known before the message and has not been emitted yet. */

@@ -4,6 +4,9 @@
 #include "base/error.h"
 #include "perfdata/event.h"
 
+/* How much may wait for the recorder. Past this, samples are counted as lost. */
+#define SAMPLER_QUEUE_LIMIT ((size_t)128 << 20)
+
 /* The `source` of a sampler's samples. */
 enum {
     SOURCE_SAMPLED, /* the event that the user chose */
@@ -26,3 +29,6 @@ struct sampler {
 
     void (*free)(struct sampler *sampler);
 };
+
+/* Starts a thread that takes no signals: they are to end the recorder's own wait. */
+GThread *sampler_start_thread(const char *name, GThreadFunc run, gpointer data, GError **error);

@@ -4,7 +4,6 @@
 #include "format/sample_ring.h"
 #include "perfdata/event_names.h"
 #include "perfdata/own_recording.h"
-#include "record/allowances.h"
 #include "record/child.h"
 #include "record/clock.h"
 #include "record/files.h"
@@ -100,8 +99,8 @@ static bool open_kernel_sampler(struct session *session, uint32_t pid, GError **
     struct sampler *sampler = kernel_sampler_new(&request, session->sampler_warnings, error);
 
     session->clock_offset = proc_clock_offset((uint32_t)getpid());
-    session->sampler = sampler ? read_ahead_new(sampler) : NULL;
-    return sampler != NULL;
+    session->sampler = sampler ? read_ahead_new(sampler, error) : NULL;
+    return session->sampler != NULL;
 }
 
 /* Nothing that the command inherits may change before the fork. */
@@ -120,7 +119,7 @@ static bool prepare_command(struct session *session, GError **error)
 
     if (session->uses_timers) {
         session->sampler = timer_sampler_new((unsigned)options->event.sample_freq, !options->delay,
-                                             &environment, error);
+                                             &environment, session->sampler_warnings, error);
         if (!session->sampler)
             return false;
     }
@@ -162,7 +161,7 @@ static bool prepare_attachment(struct session *session, GError **error)
 
     session->sampler =
         timer_sampler_new((unsigned)session->options->event.sample_freq, !session->options->delay,
-                          &session->timer_environment, error);
+                          &session->timer_environment, session->sampler_warnings, error);
     return session->sampler != NULL;
 }
 
@@ -215,8 +214,6 @@ static bool start(struct session *session, GError **error)
 
     if (options->command && options->keeps_sources)
         session->spools = spools_new(session->log_folder, session->warnings);
-    if (session->uses_timers)
-        raise_priority();
 
     struct log_search search = {.user_folder = options->jit_dir,
                                 .recording_folder = options->command ? session->log_folder : NULL,

@@ -2,6 +2,7 @@
 
 #include "format/script_source.h"
 #include "record/allowances.h"
+#include "record/log_names.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,15 +44,14 @@ static guint spool_allowance(void)
     return (guint)MIN(MAX_SPOOLS, (limit - SPARED_DESCRIPTORS) / 2);
 }
 
-/* The paths of the spools that have names. A link to a folder is not ours to follow. */
+/* The paths of the spools that have names. */
 static GPtrArray *list_spools(const char *folder)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) listing =
-        g_file_test(folder, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) listing = open_real_folder(folder);
 
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        if (g_regex_match_simple("^[0-9a-f]{16}$", name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+        if (is_log_id(name))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     }
     return paths;

@@ -4,21 +4,18 @@
  */
 #include "record/timer_sampler.h"
 
-#include <poll.h>
-#include <pthread.h>
-#include <signal.h>
-
 #include "base/units.h"
 #include "base/x86_64.h"
+#include "perfdata/event_copy.h"
+#include "record/allowances.h"
 #include "record/clock.h"
 #include "record/ring_processes.h"
 #include "record/ring_reader.h"
 
+#include <poll.h>
+
 #define COLLECT_INTERVAL (4 * NANOSECONDS_PER_MILLISECOND)
 #define WAIT_MS 20
-
-/* Samples that would make the queue larger are counted as lost. */
-#define MAX_QUEUE_SIZE ((size_t)128 << 20)
 
 /* In the order of perf's numbers. */
 static const struct {
@@ -33,18 +30,13 @@ static const struct {
     {REGISTER_R14, REG_R14}, {REGISTER_R15, REG_R15},
 };
 
-struct queued_event {
-    struct event event;
-    size_t size;
-    uint64_t data[]; /* what the event points to */
-};
-
 struct timer_sampler {
     struct sampler sampler;
     struct sample_ring *ring;
-    pthread_t collector;
+    struct warnings *warnings;
+    GThread *collector;
     atomic_bool is_closing;
-    struct queued_event *current; /* the one that next() gave out */
+    struct event_copy *current; /* the one that next() gave out */
 
     GMutex lock; /* for all that follows */
     struct ring_reader *reader;
@@ -53,40 +45,20 @@ struct timer_sampler {
     size_t queue_size;
 };
 
-static struct queued_event *enqueue(struct timer_sampler *timer, const struct event *event,
-                                    size_t data_size)
+static void enqueue(void *context, struct event *event)
 {
-    struct queued_event *queued = g_malloc(sizeof *queued + data_size);
+    struct timer_sampler *timer = context;
+    struct event_copy *copy = event_copy_new(event);
 
-    queued->event = *event;
-    queued->size = sizeof *queued + data_size;
-    timer->queue_size += queued->size;
-    g_queue_push_tail(&timer->queue, queued);
-    return queued;
-}
-
-static void enqueue_explanation(void *context, struct event *event)
-{
-    bool is_name = event->type == EVENT_NAME;
-    const char *text = is_name ? event->name.text : event->mapping.path;
-    size_t size = strlen(text) + 1;
-    struct queued_event *queued = enqueue(context, event, size);
-    const char *copy = memcpy(queued->data, text, size);
-
-    if (is_name)
-        queued->event.name.text = copy;
-    else
-        queued->event.mapping.path = copy;
+    timer->queue_size += copy->size;
+    g_queue_push_tail(&timer->queue, copy);
 }
 
 static void enqueue_sample(struct timer_sampler *timer, const struct ring_message *message,
                            uint64_t time)
 {
-    size_t register_count = G_N_ELEMENTS(sampled_registers);
-    size_t registers_size = register_count * WORD_SIZE;
+    uint64_t registers[G_N_ELEMENTS(sampled_registers)];
     size_t claimed_size = message->stack_size;
-    size_t stack_size = MIN(claimed_size, sizeof message->stack);
-
     struct event event = {
         .type = EVENT_SAMPLE,
         .time = time,
@@ -94,19 +66,16 @@ static void enqueue_sample(struct timer_sampler *timer, const struct ring_messag
         .tid = message->tid,
         .sample = {.source = SOURCE_SAMPLED,
                    .ip = (uint64_t)message->registers[REG_RIP],
-                   .period = MAX(message->period, 1)},
+                   .period = MAX(message->period, 1),
+                   .registers = {(const uint8_t *)registers, sizeof registers},
+                   .stack = {message->stack, MIN(claimed_size, sizeof message->stack)}},
     };
-    struct queued_event *queued = enqueue(timer, &event, registers_size + stack_size);
-    struct sample_event *sample = &queued->event.sample;
 
-    for (size_t i = 0; i < register_count; i++) {
-        sample->register_mask |= UINT64_C(1) << sampled_registers[i].number;
-        queued->data[i] = (uint64_t)message->registers[sampled_registers[i].context_index];
+    for (size_t i = 0; i < G_N_ELEMENTS(registers); i++) {
+        event.sample.register_mask |= UINT64_C(1) << sampled_registers[i].number;
+        registers[i] = (uint64_t)message->registers[sampled_registers[i].context_index];
     }
-
-    sample->registers = (struct bytes){(const uint8_t *)queued->data, registers_size};
-    sample->stack = (struct bytes){
-        memcpy(queued->data + register_count, message->stack, stack_size), stack_size};
+    enqueue(timer, &event);
 }
 
 static void take_message(void *context, const struct ring_message *message, uint64_t time)
@@ -117,7 +86,7 @@ static void take_message(void *context, const struct ring_message *message, uint
     if (message->type != RING_SAMPLE)
         return;
 
-    if (timer->queue_size < MAX_QUEUE_SIZE)
+    if (timer->queue_size < SAMPLER_QUEUE_LIMIT)
         enqueue_sample(timer, message, time);
     else
         timer->ring->lost++;
@@ -132,7 +101,7 @@ static void collect(struct timer_sampler *timer)
     uint64_t lost = atomic_exchange(&timer->ring->lost, 0);
 
     if (lost)
-        enqueue(timer, &(struct event){.type = EVENT_LOST, .time = time, .lost.count = lost}, 0);
+        enqueue(timer, &(struct event){.type = EVENT_LOST, .time = time, .lost.count = lost});
     ring_processes_prune(timer->processes, time);
 }
 
@@ -140,6 +109,7 @@ static void *run_collector(void *context)
 {
     struct timer_sampler *timer = context;
 
+    raise_priority();
     while (!timer->is_closing) {
         uint32_t doorbell = timer->ring->doorbell;
 
@@ -151,19 +121,6 @@ static void *run_collector(void *context)
     }
 
     return NULL;
-}
-
-/* Signals must reach the recorder's own thread. Returns an errno value. */
-static int start_collector(struct timer_sampler *timer)
-{
-    sigset_t all;
-    sigset_t before;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int result = pthread_create(&timer->collector, NULL, run_collector, timer);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return result;
 }
 
 static bool next_event(struct sampler *sampler, struct event *event)
@@ -211,20 +168,22 @@ static void free_sampler(struct sampler *sampler)
 
     timer->is_closing = true;
     sample_ring_call_recorder(timer->ring);
-    pthread_join(timer->collector, NULL);
+    g_thread_join(timer->collector);
 
     if (timer->ring->timer_errno == EBUSY)
-        g_printerr("perf-js: some threads were not sampled, because the program took the timer "
-                   "sampler's signal\n");
+        warnings_add(timer->warnings,
+                     "some threads were not sampled, because the program took the timer "
+                     "sampler's signal");
     else if (timer->ring->timer_errno)
-        g_printerr("perf-js: some threads were not sampled, because they could not get a CPU "
-                   "timer: %s\n",
-                   g_strerror((int)timer->ring->timer_errno));
+        warnings_add(timer->warnings,
+                     "some threads were not sampled, because they could not get a CPU "
+                     "timer: %s",
+                     g_strerror((int)timer->ring->timer_errno));
     release(timer);
 }
 
 struct sampler *timer_sampler_new(unsigned frequency, bool is_on, char ***environment,
-                                  GError **error)
+                                  struct warnings *warnings, GError **error)
 {
     struct ring_reader *reader = ring_reader_new(MAX(NANOSECONDS_PER_SECOND / frequency, 1), error);
 
@@ -239,15 +198,15 @@ struct sampler *timer_sampler_new(unsigned frequency, bool is_on, char ***enviro
         .set_sampling = set_sampling,
         .free = free_sampler,
     };
+    timer->warnings = warnings;
     timer->reader = reader;
     timer->ring = ring_reader_ring(reader);
-    timer->processes = ring_processes_new(enqueue_explanation, timer);
+    timer->processes = ring_processes_new(enqueue, timer);
     g_mutex_init(&timer->lock);
     set_sampling(&timer->sampler, is_on);
 
-    int problem = start_collector(timer);
-    if (problem) {
-        fail(error, "cannot start the timer sampler's thread: %s", g_strerror(problem));
+    timer->collector = sampler_start_thread("collector", run_collector, timer, error);
+    if (!timer->collector) {
         release(timer);
         return NULL;
     }

@@ -9,4 +9,4 @@
  * added to `environment`, a GLib environment list for the command.
  */
 struct sampler *timer_sampler_new(unsigned frequency, bool is_on, char ***environment,
-                                  GError **error);
+                                  struct warnings *warnings, GError **error);

@@ -6,10 +6,10 @@
  */
 #include "symbols/kallsyms.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "symbols/symbol_table.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -17,7 +17,6 @@
 
 #define READ_SIZE 4096 /* the kernel gives no more at once */
 #define USUAL_TEXT_SIZE (16 << 20)
-#define NOTE_ALIGNMENT 4
 
 /*
  * The end of a module is not listed. A symbol with no other within this distance is taken for the
@@ -45,9 +44,9 @@ struct kallsyms {
     GString *text;
     size_t own_size; /* of the whole lines that are the kernel's own */
     bool has_all_own;
+    bool has_all;
 
-    GPtrArray *tables; /* which hold the names that have been given out */
-    struct symbol_table *loaded;
+    GHashTable *tables; /* by where their lines start; they hold the names that were given out */
 };
 
 static struct line line_at(const struct kallsyms *kallsyms, size_t start)
@@ -97,9 +96,13 @@ static bool read_text(struct kallsyms *kallsyms)
     GString *text = kallsyms->text;
     size_t size = text->len;
 
+    if (kallsyms->has_all)
+        return false;
+
     g_string_set_size(text, size + READ_SIZE);
     ssize_t count = TEMP_FAILURE_RETRY(read(kallsyms->fd, text->str + size, READ_SIZE));
     g_string_set_size(text, size + (size_t)MAX(count, 0));
+    kallsyms->has_all = count <= 0;
     return count > 0;
 }
 
@@ -151,7 +154,7 @@ struct kallsyms *kallsyms_open(const char *path, GError **error)
     struct kallsyms *kallsyms = g_new0(struct kallsyms, 1);
     kallsyms->fd = fd;
     kallsyms->text = g_string_sized_new(USUAL_TEXT_SIZE);
-    kallsyms->tables = g_ptr_array_new_with_free_func((GDestroyNotify)symbol_table_free);
+    kallsyms->tables = number_table_new((GDestroyNotify)symbol_table_free);
 
     if (!first_function_address(kallsyms)) {
         fail(error,
@@ -198,7 +201,7 @@ void kallsyms_close(struct kallsyms *kallsyms)
     kallsyms->closing = true;
     wait_for_reader(kallsyms);
 
-    g_ptr_array_unref(kallsyms->tables);
+    g_hash_table_unref(kallsyms->tables);
     g_string_free(kallsyms->text, TRUE);
     close(kallsyms->fd);
     g_free(kallsyms);
@@ -219,9 +222,14 @@ uint64_t kallsyms_address_of(struct kallsyms *kallsyms, const char *name)
 /* What is not a function goes in without a size, so that it ends the function before it. */
 static struct symbol_table *table_of_lines(struct kallsyms *kallsyms, size_t start, size_t end)
 {
-    struct symbol_table *table = symbol_table_new(0);
+    struct symbol_table *table = g_hash_table_lookup(kallsyms->tables, number_key(start));
+
+    if (table)
+        return table;
+
     GString *names = g_string_new(NULL);
 
+    table = symbol_table_new(0);
     for (struct line line = {.end = start}; line.end < end;) {
         line = line_at(kallsyms, line.end);
         if (!line.type)
@@ -243,7 +251,7 @@ static struct symbol_table *table_of_lines(struct kallsyms *kallsyms, size_t sta
     g_autoptr(GBytes) bytes = g_string_free_to_bytes(names);
 
     symbol_table_sort(table, bytes);
-    g_ptr_array_add(kallsyms->tables, table);
+    g_hash_table_insert(kallsyms->tables, number_key(start), table);
     return table;
 }
 
@@ -292,49 +300,16 @@ bool kallsyms_find(struct kallsyms *kallsyms, uint64_t address, struct symbol *s
 bool kallsyms_find_loaded(struct kallsyms *kallsyms, uint64_t address, struct symbol *symbol)
 {
     wait_for_reader(kallsyms);
-    if (!kallsyms->loaded) {
-        while (read_own(kallsyms) || read_text(kallsyms))
-            continue;
-        kallsyms->loaded = table_of_lines(kallsyms, kallsyms->own_size, kallsyms->text->len);
-    }
+    while (read_own(kallsyms) || read_text(kallsyms))
+        continue;
 
-    if (!symbol_table_find(kallsyms->loaded, address, symbol))
+    const struct symbol_table *loaded =
+        table_of_lines(kallsyms, kallsyms->own_size, kallsyms->text->len);
+
+    if (!symbol_table_find(loaded, address, symbol))
         return false;
 
     if (symbol->size > MAX_LOADED_FUNCTION_SIZE)
         symbol->size = KERNEL_PAGE_SIZE - symbol->address % KERNEL_PAGE_SIZE;
     return address - symbol->address < symbol->size;
-}
-
-static struct bytes read_note_field(struct reader *reader, uint32_t size)
-{
-    struct bytes field = reader_bytes(reader, size);
-
-    reader_skip(reader, -size % NOTE_ALIGNMENT);
-    return field;
-}
-
-struct build_id kernel_build_id(const char *notes_path)
-{
-    struct build_id id = {0};
-    g_autofree char *notes = NULL;
-    size_t size = 0;
-
-    if (!g_file_get_contents(notes_path, &notes, &size, NULL))
-        return id;
-
-    struct reader reader = reader_of((struct bytes){(const uint8_t *)notes, size});
-    Elf64_Nhdr header;
-
-    while (!id.size && reader_copy(&reader, &header, sizeof header)) {
-        struct bytes owner = read_note_field(&reader, header.n_namesz);
-        struct bytes value = read_note_field(&reader, header.n_descsz);
-
-        if (header.n_type == NT_GNU_BUILD_ID && value.size && owner.size == sizeof ELF_NOTE_GNU &&
-            memcmp(owner.data, ELF_NOTE_GNU, owner.size) == 0) {
-            id.size = MIN(value.size, BUILD_ID_MAX_SIZE);
-            memcpy(id.bytes, value.data, id.size);
-        }
-    }
-    return id;
 }

@@ -6,9 +6,11 @@
 
 #include "symbols/module.h"
 
+#define KALLSYMS_PATH "/proc/kallsyms"
+
 struct kallsyms;
 
-/* `path` is a file in the format of /proc/kallsyms. Fails if it hides the addresses. */
+/* `path` is a file in the format of KALLSYMS_PATH. Fails if it hides the addresses. */
 struct kallsyms *kallsyms_open(const char *path, GError **error);
 void kallsyms_close(struct kallsyms *kallsyms);
 
@@ -23,6 +25,3 @@ bool kallsyms_find(struct kallsyms *kallsyms, uint64_t address, struct symbol *s
 
 /* Finds a function of a loadable module or a BPF program. These move with every boot. */
 bool kallsyms_find_loaded(struct kallsyms *kallsyms, uint64_t address, struct symbol *symbol);
-
-/* The build id in a file of ELF notes such as /sys/kernel/notes. Its size is 0 if there is none. */
-struct build_id kernel_build_id(const char *notes_path);

@@ -2,10 +2,9 @@
 
 #include "symbols/elf_symbols.h"
 #include "symbols/kallsyms.h"
+#include "symbols/kernel_notes.h"
 
 #define KERNEL_NAME "[kernel]"
-#define KALLSYMS_PATH "/proc/kallsyms"
-#define KERNEL_NOTES_PATH "/sys/kernel/notes"
 
 /* Each part is loaded when first needed. Its flag says that this was tried. */
 struct module {
@@ -312,7 +311,7 @@ static void load_symbols(struct module *module)
         warnings_add(module->set->warnings, "no symbols for the kernel: %s", error->message);
 }
 
-void module_prefetch(struct module *module)
+void module_read_ahead(struct module *module)
 {
     if (!is_kernel(module) || module->symbols_loaded)
         return;

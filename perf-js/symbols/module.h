@@ -69,7 +69,7 @@ uint64_t module_address(struct module *module, uint64_t file_offset);
  * Says that symbols will be wanted. The kernel's take tens of milliseconds to read, so that starts
  * in the background, and the module's first lookup waits for it. Binaries ignore this.
  */
-void module_prefetch(struct module *module);
+void module_read_ahead(struct module *module);
 
 /* Finds the function that holds `address`. One address always gives the same alias. */
 bool module_symbol(struct module *module, uint64_t address, struct symbol *symbol);

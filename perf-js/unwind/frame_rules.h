@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/reader.h"
-#include "code/frame_rule.h"
+#include "unwind/frame_rule.h"
 
 #include <elfutils/libdw.h>
 

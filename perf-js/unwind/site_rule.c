@@ -26,7 +26,7 @@ static struct frame_rule rule_without_cfi(struct module *module, uint64_t addres
 
 static struct frame_rule native_rule(const struct site *site, bool is_caller)
 {
-    const char *name = code_info(site->code)->name;
+    const char *name = site->info->name;
     Dwarf_CFI *cfi = module_cfi(site->code->module);
     uint64_t address = site->code->module_address + (uint64_t)site->offset;
 
@@ -40,7 +40,7 @@ static struct frame_rule native_rule(const struct site *site, bool is_caller)
 
 static struct frame_rule find_rule(const struct site *site, bool is_caller)
 {
-    const struct code_info *info = code_info(site->code);
+    const struct code_info *info = site->info;
     struct bytes instructions = site->code->instructions;
     size_t offset = (size_t)site->offset + (is_caller ? 1 : 0);
 

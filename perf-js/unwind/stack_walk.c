@@ -179,7 +179,8 @@ static void add_address(struct walk *walk, const struct step *step)
     bool is_interrupted = step->is_innermost && walk->chain->count;
 
     /* A word that points at no code is the program's data, which must not be kept. */
-    if (!step->site && walk->chain->count && !image_is_executable(walk->image, step->address))
+    if (!step->site && walk->chain->count &&
+        !address_map_is_executable(image_addresses(walk->image), step->address))
         chain_add(walk->chain, CHAIN_UNKNOWN);
     else
         chain_add(walk->chain, step->address + (is_interrupted ? 1 : 0));

@@ -25,10 +25,6 @@ static inline struct step walk_step(const struct walk *walk, uint64_t address, b
     struct site *site =
         site_table_find(walk->sites, walk->image, chain_lookup_address(address, is_innermost));
 
-    if (site && !site->info) {
-        site->info = code_info(site->code);
-        site->role = site->info->role;
-    }
     return (struct step){address, is_innermost, site, site ? site->info : NULL};
 }
 

@@ -95,23 +95,24 @@ static bool resume(struct search *search, struct emulator *emulator)
 }
 
 /* Moves on after a step. False when no path is left. */
-static bool follow(struct search *search, struct emulator *emulator, enum step step, size_t target)
+static bool follow(struct search *search, struct emulator *emulator, enum effect effect,
+                   size_t target)
 {
-    switch (step) {
-    case STEP_NEXT:
-    case STEP_ENTER_FRAME:
-    case STEP_LEAVE_FRAME:
+    switch (effect) {
+    case EFFECT_NEXT:
+    case EFFECT_ENTER_FRAME:
+    case EFFECT_LEAVE_FRAME:
         return true;
-    case STEP_BRANCH:
+    case EFFECT_BRANCH:
         postpone(search, &search->branches, emulator, target);
         return true;
-    case STEP_JUMP:
+    case EFFECT_JUMP:
         if (target < search->code.size && visit(search, target)) {
             emulator->offset = target;
             return true;
         }
         break;
-    case STEP_CALL:
+    case EFFECT_CALL:
         postpone(search, &search->after_calls, emulator, emulator->offset);
         break;
     default:
@@ -158,23 +159,23 @@ static struct frame_rule rule_from_origins(struct value return_address, struct v
     return (struct frame_rule){FRAME_ABSENT, .frame_pointer_offset = FRAME_POINTER_UNTOUCHED};
 }
 
-static bool leaves_code(struct bytes code, enum step step, size_t target)
+static bool leaves_code(struct bytes code, enum effect effect, size_t target)
 {
-    return step == STEP_RETURN || step == STEP_INDIRECT_JUMP ||
-           ((step == STEP_JUMP || step == STEP_BRANCH) && target >= code.size);
+    return effect == EFFECT_RETURN || effect == EFFECT_INDIRECT_JUMP ||
+           ((effect == EFFECT_JUMP || effect == EFFECT_BRANCH) && target >= code.size);
 }
 
 /* What a step proves about the place where its run started. */
 static struct frame_rule evidence(const struct emulator *emulator, struct bytes code,
-                                  enum step step, size_t target)
+                                  enum effect effect, size_t target)
 {
-    if (step == STEP_LEAVE_FRAME)
+    if (effect == EFFECT_LEAVE_FRAME)
         return built;
-    if (step == STEP_ENTER_FRAME) {
+    if (effect == EFFECT_ENTER_FRAME) {
         return rule_from_origins(emulator_stack_word(emulator, FRAME_RETURN_OFFSET),
                                  emulator_stack_word(emulator, FRAME_CALLER_FP_OFFSET));
     }
-    if (leaves_code(code, step, target))
+    if (leaves_code(code, effect, target))
         return rule_from_origins(emulator_stack_word(emulator, 0),
                                  emulator->registers[EMULATOR_FP]);
     return unknown;
@@ -206,16 +207,16 @@ static struct finding search_forwards(struct search *search, struct bytes code, 
 
     for (int length = 0; length < MAX_SEARCH_LENGTH; length++) {
         size_t target = 0;
-        enum step step = emulator_step(&emulator, code, &target);
-        struct frame_rule rule = evidence(&emulator, code, step, target);
+        enum effect effect = emulator_step(&emulator, code, &target);
+        struct frame_rule rule = evidence(&emulator, code, effect, target);
 
-        bool is_inconclusive = search->is_fragment && step != STEP_RETURN &&
-                               leaves_code(code, step, target) &&
+        bool is_inconclusive = search->is_fragment && effect != EFFECT_RETURN &&
+                               leaves_code(code, effect, target) &&
                                rule.frame_pointer_offset == FRAME_POINTER_UNTOUCHED;
 
         if (rule.kind != FRAME_UNKNOWN && !is_inconclusive)
             return judge(search, &emulator, rule);
-        if (!follow(search, &emulator, step == STEP_ENTER_FRAME ? STEP_STOP : step, target))
+        if (!follow(search, &emulator, effect == EFFECT_ENTER_FRAME ? EFFECT_STOP : effect, target))
             break;
     }
     return (struct finding){unknown, .needs_entry = true};
@@ -253,9 +254,9 @@ static struct frame_rule search_from_entry(struct search *search, struct bytes c
             return rule_from_state(&emulator);
 
         size_t target = 0;
-        enum step step = emulator_step(&emulator, code, &target);
+        enum effect effect = emulator_step(&emulator, code, &target);
 
-        if (!follow(search, &emulator, step, target))
+        if (!follow(search, &emulator, effect, target))
             break;
     }
     return unknown;
@@ -284,7 +285,7 @@ static bool is_exit_before(struct emulator emulator, struct bytes code, size_t n
 {
     size_t target = 0;
 
-    return emulator_step(&emulator, code, &target) == STEP_JUMP && target >= code.size &&
+    return emulator_step(&emulator, code, &target) == EFFECT_JUMP && target >= code.size &&
            emulator.offset == next;
 }
 
@@ -308,19 +309,20 @@ static struct prologue read_prologue(struct bytes code, size_t offset)
         size_t target = 0;
 
         prologue.holds_offset |= emulator.offset == offset;
-        enum step step = emulator_step(&emulator, code, &target);
+        enum effect effect = emulator_step(&emulator, code, &target);
 
-        if (step == STEP_NEXT || (step == STEP_BRANCH && target >= code.size))
+        if (effect == EFFECT_NEXT || (effect == EFFECT_BRANCH && target >= code.size))
             continue;
-        if (step == STEP_JUMP || (step == STEP_BRANCH && is_exit_before(emulator, code, target))) {
-            prologue.holds_offset |= step == STEP_BRANCH && emulator.offset == offset;
+        if (effect == EFFECT_JUMP ||
+            (effect == EFFECT_BRANCH && is_exit_before(emulator, code, target))) {
+            prologue.holds_offset |= effect == EFFECT_BRANCH && emulator.offset == offset;
             emulator.offset = target;
             continue;
         }
 
-        if (step == STEP_ENTER_FRAME)
+        if (effect == EFFECT_ENTER_FRAME)
             prologue.kind = PROLOGUE_INLINE;
-        else if (step == STEP_CALL && !emulator.store_count)
+        else if (effect == EFFECT_CALL && !emulator.store_count)
             prologue.kind = PROLOGUE_ELSEWHERE;
         break;
     }
@@ -335,17 +337,17 @@ static bool may_be_in_epilogue(struct bytes code, size_t offset, enum prologue_k
     emulator_start(&emulator, offset);
     for (int length = 0; length < MAX_EPILOGUE_LENGTH; length++) {
         size_t target = 0;
-        enum step step = emulator_step(&emulator, code, &target);
+        enum effect effect = emulator_step(&emulator, code, &target);
 
         /* Sparkplug code jumps to a builtin that takes its frame down. */
-        if (leaves_code(code, step, target))
-            return step == STEP_RETURN || prologue == PROLOGUE_INLINE;
+        if (leaves_code(code, effect, target))
+            return effect == EFFECT_RETURN || prologue == PROLOGUE_INLINE;
 
         /* An assertion branches over a trap. */
-        if (step == STEP_JUMP || (step == STEP_BRANCH && is_trap(code, emulator.offset)))
+        if (effect == EFFECT_JUMP || (effect == EFFECT_BRANCH && is_trap(code, emulator.offset)))
             emulator.offset = target;
-        else if (step != STEP_NEXT && step != STEP_BRANCH)
-            return step == STEP_STOP && !is_trap(code, offset);
+        else if (effect != EFFECT_NEXT && effect != EFFECT_BRANCH)
+            return effect == EFFECT_STOP && !is_trap(code, offset);
     }
     return false;
 }

@@ -208,8 +208,8 @@ static bool is_switch(struct bytes code, size_t offset, const ZydisDecodedOperan
 }
 
 /* Runs an instruction that writes to its first operand. */
-static enum step assign(struct emulator *emulator, ZydisMnemonic mnemonic,
-                        const ZydisDecodedOperand *to, const ZydisDecodedOperand *from)
+static enum effect assign(struct emulator *emulator, ZydisMnemonic mnemonic,
+                          const ZydisDecodedOperand *to, const ZydisDecodedOperand *from)
 {
     struct value value = unknown;
     bool from_fp = false;
@@ -230,16 +230,16 @@ static enum step assign(struct emulator *emulator, ZydisMnemonic mnemonic,
     write_operand(emulator, to, value);
 
     if (is_register(to, ZYDIS_REGISTER_RSP))
-        return from_fp ? STEP_LEAVE_FRAME : STEP_NEXT;
+        return from_fp ? EFFECT_LEAVE_FRAME : EFFECT_NEXT;
     if (!is_register(to, ZYDIS_REGISTER_RBP) || values_equal(value, first_fp))
-        return STEP_NEXT;
+        return EFFECT_NEXT;
     if (values_equal(value, emulator->registers[EMULATOR_SP]))
-        return STEP_ENTER_FRAME;
-    return mnemonic == ZYDIS_MNEMONIC_POP || value.kind == VALUE_SAVED_FP ? STEP_LEAVE_FRAME
-                                                                          : STEP_STOP;
+        return EFFECT_ENTER_FRAME;
+    return mnemonic == ZYDIS_MNEMONIC_POP || value.kind == VALUE_SAVED_FP ? EFFECT_LEAVE_FRAME
+                                                                          : EFFECT_STOP;
 }
 
-enum step emulator_step(struct emulator *emulator, struct bytes code, size_t *target)
+enum effect emulator_step(struct emulator *emulator, struct bytes code, size_t *target)
 {
     size_t offset = emulator->offset;
     ZydisDecoder decoder;
@@ -247,37 +247,37 @@ enum step emulator_step(struct emulator *emulator, struct bytes code, size_t *ta
     ZydisDecodedInstruction instruction;
 
     if (!decode(bytes_slice(code, offset, code.size - offset), &context, &instruction, &decoder))
-        return STEP_STOP;
+        return EFFECT_STOP;
     emulator->offset += instruction.length;
 
     if (instruction.raw.imm[0].is_relative && instruction.mnemonic != ZYDIS_MNEMONIC_CALL) {
         *target = emulator->offset + instruction.raw.imm[0].value.u;
-        return instruction.mnemonic == ZYDIS_MNEMONIC_JMP ? STEP_JUMP : STEP_BRANCH;
+        return instruction.mnemonic == ZYDIS_MNEMONIC_JMP ? EFFECT_JUMP : EFFECT_BRANCH;
     }
 
     switch (instruction.mnemonic) {
     case ZYDIS_MNEMONIC_CMP:
     case ZYDIS_MNEMONIC_TEST:
     case ZYDIS_MNEMONIC_NOP:
-        return STEP_NEXT;
+        return EFFECT_NEXT;
     case ZYDIS_MNEMONIC_CALL:
-        return STEP_CALL;
+        return EFFECT_CALL;
     case ZYDIS_MNEMONIC_RET:
-        return STEP_RETURN;
+        return EFFECT_RETURN;
     case ZYDIS_MNEMONIC_INT3:
     case ZYDIS_MNEMONIC_UD2:
     case ZYDIS_MNEMONIC_HLT:
-        return STEP_STOP;
+        return EFFECT_STOP;
     case ZYDIS_MNEMONIC_LEAVE:
         set_register(emulator, EMULATOR_SP, emulator->registers[EMULATOR_FP]);
         set_register(emulator, EMULATOR_FP, pop(emulator));
-        return STEP_LEAVE_FRAME;
+        return EFFECT_LEAVE_FRAME;
     case ZYDIS_MNEMONIC_PUSHFQ:
         push(emulator, unknown);
-        return STEP_NEXT;
+        return EFFECT_NEXT;
     case ZYDIS_MNEMONIC_POPFQ:
         pop(emulator);
-        return STEP_NEXT;
+        return EFFECT_NEXT;
     default:
         break;
     }
@@ -287,10 +287,10 @@ enum step emulator_step(struct emulator *emulator, struct bytes code, size_t *ta
 
     if (count && !ZYAN_SUCCESS(
                      ZydisDecoderDecodeOperands(&decoder, &context, &instruction, operands, count)))
-        return STEP_STOP;
+        return EFFECT_STOP;
 
     if (instruction.mnemonic == ZYDIS_MNEMONIC_JMP)
-        return is_switch(code, offset, &operands[0]) ? STEP_SWITCH : STEP_INDIRECT_JUMP;
+        return is_switch(code, offset, &operands[0]) ? EFFECT_SWITCH : EFFECT_INDIRECT_JUMP;
 
     if (instruction.mnemonic == ZYDIS_MNEMONIC_PUSH) {
         push(emulator, read_operand(emulator, &operands[0]));
@@ -302,5 +302,5 @@ enum step emulator_step(struct emulator *emulator, struct bytes code, size_t *ta
     } else if (operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) {
         return assign(emulator, instruction.mnemonic, &operands[0], &operands[1]);
     }
-    return STEP_NEXT;
+    return EFFECT_NEXT;
 }

@@ -13,7 +13,6 @@
 enum {
     EMULATOR_SP = 4,
     EMULATOR_FP = 5,
-    EMULATOR_R12 = 12
 };
 
 enum value_kind {
@@ -44,23 +43,23 @@ struct emulator {
 };
 
 /* What an instruction means for a search. The emulator's offset moves past it in every case. */
-enum step {
-    STEP_NEXT,
-    STEP_BRANCH,        /* to the target, or onwards */
-    STEP_JUMP,          /* to the target */
-    STEP_INDIRECT_JUMP, /* to other code */
-    STEP_SWITCH,        /* to a computed place in this code */
-    STEP_CALL,
-    STEP_RETURN,
-    STEP_ENTER_FRAME, /* fp now points at the top of the stack */
-    STEP_LEAVE_FRAME, /* the frame that fp pointed at is being taken down */
-    STEP_STOP,        /* a trap, no instruction, or one that cannot be followed */
+enum effect {
+    EFFECT_NEXT,
+    EFFECT_BRANCH,        /* to the target, or onwards */
+    EFFECT_JUMP,          /* to the target */
+    EFFECT_INDIRECT_JUMP, /* to other code */
+    EFFECT_SWITCH,        /* to a computed place in this code */
+    EFFECT_CALL,
+    EFFECT_RETURN,
+    EFFECT_ENTER_FRAME, /* fp now points at the top of the stack */
+    EFFECT_LEAVE_FRAME, /* the frame that fp pointed at is being taken down */
+    EFFECT_STOP,        /* a trap, no instruction, or one that cannot be followed */
 };
 
 void emulator_start(struct emulator *emulator, size_t offset);
 
 /* Runs one instruction. A target may lie outside the code. */
-enum step emulator_step(struct emulator *emulator, struct bytes code, size_t *target);
+enum effect emulator_step(struct emulator *emulator, struct bytes code, size_t *target);
 
 /* The word at sp + `offset`. */
 struct value emulator_stack_word(const struct emulator *emulator, int32_t offset);

@@ -2,7 +2,7 @@
 import { node, paired, perfJs, printTable, rounds, run } from './measure.mjs';
 import { heading, nodeWays, program, removeOutput } from './ways.mjs';
 
-const RECORDER_THREAD = /^(perf-js|read-ahead|kallsyms|reader|stacks)\b/;
+const RECORDER_THREAD = /^(perf-js|read-ahead|collector|kallsyms|reader|stacks)\b/;
 const PROFILING_FRAME = new RegExp(
   [
     'libperfjs',

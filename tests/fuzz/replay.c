@@ -59,7 +59,8 @@ void replay_find(struct image *image, const GArray *addresses)
         for (int64_t step = BYTECODE_OFFSET_UNKNOWN; step <= 1; step++) {
             uint64_t address = g_array_index(addresses, uint64_t, i) + (uint64_t)step;
             int64_t offset = 0;
-            const struct code *code = image_find_code(image, address, &offset);
+            const struct code *code =
+                address_map_find_code(image_addresses(image), address, &offset);
 
             if (code && offset >= 0)
                 g_assert_true((uint64_t)offset < code->size);

@@ -176,7 +176,8 @@ static void find_frames(struct image *image, const GArray *addresses)
         for (guint i = 0; i < addresses->len; i++) {
             uint64_t address = g_array_index(addresses, uint64_t, i);
             int64_t start = 0;
-            const struct code *code = image_find_code(image, address, &start);
+            const struct code *code =
+                address_map_find_code(image_addresses(image), address, &start);
 
             if (!code || code->origin != CODE_BYTECODE)
                 continue;

@@ -6,6 +6,7 @@
 #include "record/proc.h"
 #include "symbols/demangle.h"
 #include "symbols/kallsyms.h"
+#include "symbols/kernel_notes.h"
 
 #define KERNEL_START UINT64_C(0xffffffff81000000)
 #define MODULES_START UINT64_C(0xffffffffc0000000)

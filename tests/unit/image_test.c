@@ -42,7 +42,7 @@ static const char *name_at(struct image *image, uint64_t time, uint64_t address)
     int64_t offset = 0;
 
     image_advance(image, time + CLOCK_OFFSET);
-    const struct code *code = image_find_code(image, address, &offset);
+    const struct code *code = address_map_find_code(image_addresses(image), address, &offset);
     return code ? text_intern(code->name) : "";
 }
 
@@ -63,15 +63,15 @@ static void reused_address_changes_its_name_on_time(void **state G_GNUC_UNUSED)
 
     assert_string_equal(name_at(image, START + 9 * MS, 0x1090), "");
     assert_string_equal(name_at(image, START + 19 * MS, 0x1090), "old");
-    uint32_t epoch = image_epoch(image);
-    uint32_t epoch_here = image_epoch_at(image, 0x1000);
-    uint32_t epoch_elsewhere = image_epoch_at(image, 0x21000);
+    uint32_t epoch = address_map_epoch(image_addresses(image));
+    uint32_t epoch_here = address_map_epoch_at(image_addresses(image), 0x1000);
+    uint32_t epoch_elsewhere = address_map_epoch_at(image_addresses(image), 0x21000);
 
     assert_string_equal(name_at(image, START + 20 * MS, 0x1090), "new");
     assert_string_equal(name_at(image, START + 20 * MS, 0x1000), "");
-    assert_int_not_equal(image_epoch(image), epoch);
-    assert_int_not_equal(image_epoch_at(image, 0x1000), epoch_here);
-    assert_int_equal(image_epoch_at(image, 0x21000), epoch_elsewhere);
+    assert_int_not_equal(address_map_epoch(image_addresses(image)), epoch);
+    assert_int_not_equal(address_map_epoch_at(image_addresses(image), 0x1000), epoch_here);
+    assert_int_equal(address_map_epoch_at(image_addresses(image), 0x21000), epoch_elsewhere);
     image_free(image);
 }
 
@@ -89,9 +89,10 @@ static void moved_bytecode_keeps_its_name_and_offsets(void **state G_GNUC_UNUSED
     assert_string_equal(name_at(image, START + 20 * MS, 0x1000), "g");
     assert_string_equal(name_at(image, START + 20 * MS, 0x2000), "f");
 
-    struct code *code = image_find_code(image, 0x2000 + BYTECODE_OFFSET_UNKNOWN, &offset);
+    struct code *code =
+        address_map_find_code(image_addresses(image), 0x2000 + BYTECODE_OFFSET_UNKNOWN, &offset);
     assert_int_equal(offset, BYTECODE_OFFSET_UNKNOWN);
-    assert_int_equal(image_code_address(image, code), 0x2000);
+    assert_int_equal(address_map_code_address(image_addresses(image), code), 0x2000);
     image_free(image);
 }
 

@@ -2,6 +2,7 @@
 #include "symbols/demangle.h"
 #include "symbols/elf_file.h"
 #include "symbols/kallsyms.h"
+#include "symbols/kernel_notes.h"
 #include "symbols/symbol_table.h"
 
 #include <dlfcn.h>
@@ -277,7 +278,7 @@ static void recognises_the_running_kernel(G_GNUC_UNUSED void **state)
 
     struct module *same_boot = module_set_kernel(set, &(struct build_id){0}, "_text", text);
     struct module *rebooted = module_set_kernel(set, &id, "_text", text + slide);
-    module_prefetch(same_boot);
+    module_read_ahead(same_boot);
     assert_string_equal(name_at(same_boot, address), symbol.name);
     assert_string_equal(name_at(rebooted, address + slide), symbol.name);
 

@@ -86,7 +86,8 @@ uint64_t jsc_find_bytecode(const struct interpreted_frame *frame)
         return BYTECODE_ADDRESS_UNKNOWN;
 
     uint64_t address = jsc_bytecode_address(code_block);
-    struct code *bytecode = address ? image_find_code(frame->image, address, &start) : NULL;
+    struct code *bytecode =
+        address ? address_map_find_code(image_addresses(frame->image), address, &start) : NULL;
 
     if (!bytecode || bytecode->origin != CODE_BYTECODE || start != 0)
         return BYTECODE_ADDRESS_UNKNOWN;

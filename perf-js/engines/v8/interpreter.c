@@ -34,7 +34,7 @@ static struct bytecode_place find_object(struct image *image, uint64_t tagged)
 {
     uint64_t address = tagged + (uint64_t)offset_bias(image_runtime(image));
     int64_t offset = 0;
-    struct code *code = image_find_code(image, address, &offset);
+    struct code *code = address_map_find_code(image_addresses(image), address, &offset);
 
     if (!code || code->origin != CODE_BYTECODE || offset != 0)
         return (struct bytecode_place){0};
@@ -61,7 +61,8 @@ static struct bytecode_place find_function(const struct interpreted_frame *frame
     if (read_slot(frame, SLOT_BYTECODE_ARRAY, &tagged))
         return find_object(frame->image, tagged);
     if (known)
-        return (struct bytecode_place){known, image_code_address(frame->image, known)};
+        return (struct bytecode_place){
+            known, address_map_code_address(image_addresses(frame->image), known)};
     if (read_register(frame, REGISTER_BYTECODE_ARRAY, &tagged))
         return find_object(frame->image, tagged);
     return (struct bytecode_place){0};
@@ -196,6 +197,7 @@ uint64_t v8_find_frame_owner(const struct interpreted_frame *frame, struct code 
         return 0;
 
     const struct code *bytecode = find_function(frame).code;
-    return bytecode && bytecode->baseline ? image_code_address(frame->image, bytecode->baseline)
-                                          : 0;
+    return bytecode && bytecode->baseline
+               ? address_map_code_address(image_addresses(frame->image), bytecode->baseline)
+               : 0;
 }

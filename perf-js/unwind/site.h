@@ -7,25 +7,24 @@
 #pragma once
 
 #include "base/x86_64.h"
-#include "code/frame_rule.h"
-#include "code/image.h"
+#include "engines/engine.h"
+#include "unwind/frame_rule.h"
 
 #include <stdalign.h>
 
 struct site {
     alignas(CACHE_LINE_SIZE) struct code *code;
     int64_t offset;
-
-    /* From unwind/; zero until then. Rules are for the innermost frame, and then for a caller. */
     const struct code_info *info;
-    struct frame_rule rules[2];
-    bool has_rule[2];
+    uint8_t role; /* that of `info` */
 
-    uint8_t role; /* that of its code_info, from whichever of these stages comes first */
+    /* From site_rule(): for the innermost frame, and for a caller. */
+    bool has_rule[2];
+    struct frame_rule rules[2];
 
     /* From profile/site_frames; zero until then. */
-    uint8_t sightings;
-    uint32_t frame_count;
+    uint32_t sightings : 8;
+    uint32_t frame_count : 24;
     uint32_t frames; /* the only frame, or else where the list starts */
 
     uint32_t number; /* the table's own */
@@ -42,4 +41,4 @@ void site_table_free(struct site_table *table);
 struct site *site_table_find(struct site_table *table, struct image *image, uint64_t address);
 
 /* Starts fetching what a later search for `address` is likely to need. It changes nothing. */
-void site_table_foresee(const struct site_table *table, uint64_t address);
+void site_table_prefetch(const struct site_table *table, uint64_t address);

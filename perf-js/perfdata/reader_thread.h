@@ -5,7 +5,7 @@
 
 struct event_visitor {
     /* May be called some time before an event is visited, to fetch memory that it will need. */
-    void (*foresee)(void *context, const struct event *event);
+    void (*prefetch)(void *context, const struct event *event);
     void (*visit)(void *context, const struct event *event);
 
     /* Called now and then, unless the recording's size is unknown. */
@@ -17,5 +17,5 @@ struct event_visitor {
  * Passes each event to the visitor, on the calling thread, up to the end or a failure. Meanwhile
  * the visitor may ask `data` only for its sources, and must leave its warnings alone.
  */
-bool prefetch_visit_events(struct perfdata *data, const struct event_visitor *visitor,
+bool perfdata_visit_events(struct perfdata *data, const struct event_visitor *visitor,
                            GError **error);

@@ -1,4 +1,4 @@
-#include "perfdata/prefetch.h"
+#include "perfdata/reader_thread.h"
 
 #include "base/x86_64.h"
 #include "perfdata/event_copy.h"
@@ -21,24 +21,24 @@ struct batch {
     uint8_t copies[BATCH_SIZE + LARGEST_COPY];
 };
 
-struct prefetch {
+struct handover {
     struct perfdata *data;
     GAsyncQueue *empty;
     GAsyncQueue *full;
-    GError *failure;
+    GError **error;
 };
 
 static gpointer fill_batches(gpointer data)
 {
-    struct prefetch *prefetch = data;
+    struct handover *handover = data;
     struct event event;
 
     for (bool has_more = true; has_more;) {
-        struct batch *batch = g_async_queue_pop(prefetch->empty);
+        struct batch *batch = g_async_queue_pop(handover->empty);
 
         for (batch->size = 0;
              batch->size < BATCH_SIZE &&
-             (has_more = perfdata_next(prefetch->data, &event, &prefetch->failure));) {
+             (has_more = perfdata_next(handover->data, &event, handover->error));) {
             struct event_copy *copy = (struct event_copy *)(batch->copies + batch->size);
 
             event_copy_fill(copy, &event);
@@ -46,8 +46,8 @@ static gpointer fill_batches(gpointer data)
         }
 
         batch->is_last = !has_more;
-        batch->has_percent = perfdata_percent_read(prefetch->data, &batch->percent);
-        g_async_queue_push(prefetch->full, batch);
+        batch->has_percent = perfdata_percent_read(handover->data, &batch->percent);
+        g_async_queue_push(handover->full, batch);
     }
     return NULL;
 }
@@ -68,23 +68,27 @@ static void visit_batch(const struct batch *batch, const struct event_visitor *v
     for (size_t offset = 0; offset < batch->size; offset += CACHE_LINE_SIZE)
         __builtin_prefetch(batch->copies + offset);
 
-    pass_events(batch, visitor->foresee, visitor->context);
+    pass_events(batch, visitor->prefetch, visitor->context);
     pass_events(batch, visitor->visit, visitor->context);
 
     if (batch->has_percent)
         visitor->show_progress(visitor->context, batch->percent);
 }
 
-static GError *visit_with_thread(struct perfdata *data, const struct event_visitor *visitor)
+/* Visits all the rest, unless no thread can be had. */
+static bool visit_with_thread(struct perfdata *data, const struct event_visitor *visitor,
+                              GError **error)
 {
     g_autoptr(GAsyncQueue) empty = g_async_queue_new_full(g_free);
     g_autoptr(GAsyncQueue) full = g_async_queue_new();
-    struct prefetch prefetch = {data, empty, full, NULL};
+    struct handover handover = {data, empty, full, error};
 
     for (size_t i = 0; i < BATCH_COUNT; i++)
         g_async_queue_push(empty, g_new(struct batch, 1));
 
-    GThread *reader = g_thread_new("reader", fill_batches, &prefetch);
+    GThread *reader = g_thread_try_new("reader", fill_batches, &handover, NULL);
+    if (!reader)
+        return false;
 
     for (bool is_last = false; !is_last;) {
         struct batch *batch = g_async_queue_pop(full);
@@ -95,20 +99,20 @@ static GError *visit_with_thread(struct perfdata *data, const struct event_visit
     }
 
     g_thread_join(reader);
-    return prefetch.failure;
+    return true;
 }
 
-bool prefetch_visit_events(struct perfdata *data, const struct event_visitor *visitor,
+bool perfdata_visit_events(struct perfdata *data, const struct event_visitor *visitor,
                            GError **error)
 {
     GError *failure = NULL;
     struct event event;
-    size_t count = 0;
 
-    for (; count < EVENTS_WITHOUT_THREAD && perfdata_next(data, &event, &failure); count++)
+    for (size_t count = 1; perfdata_next(data, &event, &failure); count++) {
         visitor->visit(visitor->context, &event);
-    if (count == EVENTS_WITHOUT_THREAD)
-        failure = visit_with_thread(data, visitor);
+        if (count == EVENTS_WITHOUT_THREAD && visit_with_thread(data, visitor, &failure))
+            break;
+    }
 
     if (failure)
         g_propagate_error(error, failure);

@@ -1,6 +1,8 @@
-#include "code/site.h"
+#include "unwind/site.h"
 
 #include "base/hash.h"
+
+#include <stdlib.h>
 
 #define SITES_PER_BLOCK 1024
 #define FIRST_CACHE_BITS 12
@@ -46,7 +48,7 @@ struct site_table *site_table_new(void)
 {
     struct site_table *table = g_new0(struct site_table, 1);
 
-    table->blocks = g_ptr_array_new_with_free_func(g_aligned_free);
+    table->blocks = g_ptr_array_new_with_free_func(free);
     table->sites = g_hash_table_new(hash_site, sites_are_equal);
     renew_cache(table, FIRST_CACHE_BITS);
     return table;
@@ -70,11 +72,19 @@ static struct site *site_of_number(const struct site_table *table, uint32_t numb
     return &block[number % SITES_PER_BLOCK];
 }
 
+static void add_block(struct site_table *table)
+{
+    struct site *block = aligned_alloc(alignof(struct site), SITES_PER_BLOCK * sizeof *block);
+
+    if (!block)
+        g_error("out of memory");
+    g_ptr_array_add(table->blocks, block);
+}
+
 static struct site *add_site(struct site_table *table, const struct site *wanted)
 {
     if (wanted->number % SITES_PER_BLOCK == 0)
-        g_ptr_array_add(table->blocks,
-                        g_aligned_alloc(SITES_PER_BLOCK, sizeof *wanted, alignof(struct site)));
+        add_block(table);
 
     /* A short recording would spend more on touching a large cache than it saves. */
     if (wanted->number >> table->cache_bits && table->cache_bits < LAST_CACHE_BITS)
@@ -83,6 +93,8 @@ static struct site *add_site(struct site_table *table, const struct site *wanted
     struct site *site = site_of_number(table, wanted->number);
 
     *site = *wanted;
+    site->info = code_info(site->code);
+    site->role = site->info->role;
     g_hash_table_add(table->sites, site);
     return site;
 }
@@ -97,7 +109,7 @@ G_GNUC_NO_INLINE static struct site *intern_site(struct site_table *table, struc
 {
     struct site wanted = {.number = g_hash_table_size(table->sites)};
 
-    wanted.code = image_find_code(image, address, &wanted.offset);
+    wanted.code = address_map_find_code(image_addresses(image), address, &wanted.offset);
     if (!wanted.code)
         return NULL;
 
@@ -105,8 +117,8 @@ G_GNUC_NO_INLINE static struct site *intern_site(struct site_table *table, struc
     if (!site)
         site = add_site(table, &wanted);
 
-    *cache_slot(table, address) =
-        (struct cached_site){address, image_epoch_at(image, address), site->number};
+    *cache_slot(table, address) = (struct cached_site){
+        address, address_map_epoch_at(image_addresses(image), address), site->number};
     return site;
 }
 
@@ -114,12 +126,13 @@ struct site *site_table_find(struct site_table *table, struct image *image, uint
 {
     const struct cached_site *cached = cache_slot(table, address);
 
-    if (cached->address == address && cached->epoch == image_epoch_at(image, address))
+    if (cached->address == address &&
+        cached->epoch == address_map_epoch_at(image_addresses(image), address))
         return site_of_number(table, cached->number);
     return intern_site(table, image, address);
 }
 
-void site_table_foresee(const struct site_table *table, uint64_t address)
+void site_table_prefetch(const struct site_table *table, uint64_t address)
 {
     const struct cached_site *cached = cache_slot(table, address);
 
