@@ -42,36 +42,6 @@ static bool write_file(const char *path, const struct format *format, const stru
     return !failed || fail(error, "cannot write %s: %s", name, g_strerror(errno));
 }
 
-static bool runs_javascript(const struct profile *profile, const struct thread *thread)
-{
-    for (guint i = 0; i < thread->samples->len; i++) {
-        for (uint32_t stack = thread_sample(thread, i)->stack; stack != TRIE_ROOT;
-             stack = stack_parent(profile, stack)) {
-            if (stack_function(profile, stack)->kind == FUNCTION_JS)
-                return true;
-        }
-    }
-    return false;
-}
-
-/* The threads that ran JavaScript or, if none did, all that have samples. Busiest first. */
-static GPtrArray *threads_to_write(const struct profile *profile)
-{
-    g_autoptr(GPtrArray) sampled = g_ptr_array_new();
-    g_autoptr(GPtrArray) scripted = g_ptr_array_new();
-
-    for (guint i = 0; i < profile->threads->len; i++) {
-        struct thread *thread = g_ptr_array_index(profile->threads, i);
-
-        if (thread->samples->len)
-            g_ptr_array_add(runs_javascript(profile, thread) ? scripted : sampled, thread);
-    }
-
-    GPtrArray *threads = g_ptr_array_ref(scripted->len ? scripted : sampled);
-    g_ptr_array_sort(threads, compare_threads_by_samples);
-    return threads;
-}
-
 static bool write_each_thread(const char *folder, const GPtrArray *threads,
                               const struct format *format, const struct profile *profile,
                               struct output_options options, GError **error)
@@ -116,7 +86,7 @@ static void say_what_was_left_out(const struct profile *profile, const GPtrArray
         say("wrote thread %u (%u samples) and left out %u other thread%s (%u samples), %u of them "
             "with JavaScript. --tid chooses a thread, and -o FOLDER/ writes each JavaScript thread",
             written->tid, written->samples->len, other_threads, other_threads == 1 ? "" : "s",
-            other_samples, runs_javascript(profile, written) ? threads->len - 1 : 0);
+            other_samples, thread_runs_javascript(profile, written) ? threads->len - 1 : 0);
 }
 
 bool write_profile_to(const char *path, const struct format *format, const struct profile *profile,
@@ -125,7 +95,7 @@ bool write_profile_to(const char *path, const struct format *format, const struc
     if (!format->holds_one_thread)
         return write_file(path, format, profile, options, error);
 
-    g_autoptr(GPtrArray) threads = threads_to_write(profile);
+    g_autoptr(GPtrArray) threads = profile_javascript_threads(profile);
     if (!threads->len)
         return fail(error, "there are no samples to write as a %s", format->name);
     if (path && (g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR)))

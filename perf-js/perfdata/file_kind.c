@@ -54,7 +54,8 @@ static const char *describe(struct bytes start)
     if (starts_with(start, SIDE_LOG_MAGIC))
         return "is a perf-js side log, not a perf.data" LOG_ADVICE;
     if (looks_like_json(start))
-        return "looks like JSON, not a perf.data; a .cpuprofile must be given as a regular file";
+        return "looks like JSON, not a perf.data; a .cpuprofile must be given as a regular file "
+               "or on standard input";
     return "is not a perf.data" GIVE_THE_RECORDING;
 }
 

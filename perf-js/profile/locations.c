@@ -73,9 +73,10 @@ void profile_add_listings(struct profile *profile)
         for (guint i = 0; i < locations->len; i++) {
             struct frame frame =
                 frame_of(&g_array_index(locations, struct js_location, i), number, info->tier);
-            uint32_t frame_number = profile_intern_frame(profile, &frame);
 
-            g_array_append_val(function->listing, frame_number);
+            /* No stack refers to these, so they need not be interned. */
+            g_array_append_val(function->listing, profile->frames->len);
+            g_ptr_array_add(profile->frames, g_memdup2(&frame, sizeof frame));
         }
     }
 }

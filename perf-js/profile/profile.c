@@ -149,6 +149,35 @@ int compare_threads_by_samples(gconstpointer left, gconstpointer right)
                    (*(struct thread *const *)left)->samples->len);
 }
 
+bool thread_runs_javascript(const struct profile *profile, const struct thread *thread)
+{
+    for (guint i = 0; i < thread->samples->len; i++) {
+        for (uint32_t stack = thread_sample(thread, i)->stack; stack != TRIE_ROOT;
+             stack = stack_parent(profile, stack)) {
+            if (stack_function(profile, stack)->kind == FUNCTION_JS)
+                return true;
+        }
+    }
+    return false;
+}
+
+GPtrArray *profile_javascript_threads(const struct profile *profile)
+{
+    g_autoptr(GPtrArray) sampled = g_ptr_array_new();
+    g_autoptr(GPtrArray) scripted = g_ptr_array_new();
+
+    for (guint i = 0; i < profile->threads->len; i++) {
+        struct thread *thread = g_ptr_array_index(profile->threads, i);
+
+        if (thread->samples->len)
+            g_ptr_array_add(thread_runs_javascript(profile, thread) ? scripted : sampled, thread);
+    }
+
+    GPtrArray *threads = g_ptr_array_ref(scripted->len ? scripted : sampled);
+    g_ptr_array_sort(threads, compare_threads_by_samples);
+    return threads;
+}
+
 struct profile *profile_new(void)
 {
     struct profile *profile = g_new0(struct profile, 1);

@@ -194,6 +194,11 @@ struct thread *profile_add_thread(struct profile *profile, uint32_t pid, uint32_
 /* Puts the busiest first, for g_ptr_array_sort(). */
 int compare_threads_by_samples(gconstpointer left, gconstpointer right);
 
+bool thread_runs_javascript(const struct profile *profile, const struct thread *thread);
+
+/* The threads that ran JavaScript or, if none did, all that have samples. Busiest first. */
+GPtrArray *profile_javascript_threads(const struct profile *profile);
+
 static inline const struct function *profile_function(const struct profile *profile,
                                                       uint32_t number)
 {

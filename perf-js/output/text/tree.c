@@ -96,6 +96,10 @@ static void write_tree(const struct report *report, const struct thread *thread)
 
 void section_trees(const struct report *report)
 {
-    for (guint i = 0; i < report->summary->threads->len; i++)
-        write_tree(report, g_ptr_array_index(report->summary->threads, i));
+    g_autoptr(GPtrArray) threads = report->options->native
+                                       ? g_ptr_array_ref(report->summary->threads)
+                                       : profile_javascript_threads(report->profile);
+
+    for (guint i = 0; i < threads->len; i++)
+        write_tree(report, g_ptr_array_index(threads, i));
 }
