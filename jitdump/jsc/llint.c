@@ -5,8 +5,10 @@
 #include "jsc/llint.h"
 
 #include <ctype.h>
+#include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "agent/binary.h"
 #include "agent/log.h"
@@ -48,11 +50,25 @@ static bool is_label_name(struct span table, const struct literal *name)
            strchr(name->text, '_');
 }
 
+/* memmem() would take several times as long, because it cannot know that literals are aligned. */
+static const struct literal *find_literal(struct span table, struct literal wanted)
+{
+    uintptr_t address = roundup((uintptr_t)table.data, alignof(struct literal));
+
+    for (; span_holds(table, address, sizeof wanted); address += alignof(struct literal)) {
+        const struct literal *literal = (const void *)address;
+
+        if (literal->text == wanted.text && literal->size == wanted.size)
+            return literal;
+    }
+
+    return NULL;
+}
+
 static struct names find_names_in(struct span table, const char *known_text)
 {
-    struct literal wanted = {known_text, sizeof KNOWN_OPCODE};
     const struct literal *known =
-        table.size ? memmem(table.data, table.size, &wanted, sizeof wanted) : NULL;
+        find_literal(table, (struct literal){known_text, sizeof KNOWN_OPCODE});
     struct names names = {known, 0};
 
     if (!known)
