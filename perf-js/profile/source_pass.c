@@ -60,10 +60,13 @@ static GPtrArray *group_by_script(const struct profile *profile)
 
     for (uint32_t i = 0; i < profile->functions->len; i++) {
         const struct function *function = profile_function(profile, i);
+        const struct script *script = function->origin ? function->origin->script : NULL;
+
+        /* Without a script the text comes from the url alone, and keys may differ by function. */
         struct script_group wanted = {
             .url = function->url,
-            .script_key = function->script_key,
-            .script = function->origin ? function->origin->script : NULL,
+            .script_key = script ? function->script_key : 0,
+            .script = script,
         };
 
         if (function->kind != FUNCTION_JS || function->is_runtime)
