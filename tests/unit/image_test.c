@@ -186,9 +186,24 @@ static void nothing_is_named_after_the_agent_stopped(void **state G_GNUC_UNUSED)
     image_free(image);
 }
 
+static void child_keeps_its_parents_executable_memory(void **state G_GNUC_UNUSED)
+{
+    struct image *parent = image_new(1, NULL);
+    struct mapping_event mapping = {.start = 0x1000, .size = 0x1000, .executable = true};
+
+    address_map_add_mapping(image_addresses(parent), &mapping, NULL);
+    struct image *child = image_new(2, parent);
+
+    assert_true(address_map_is_executable(image_addresses(child), 0x1800));
+    assert_false(address_map_is_executable(image_addresses(child), 0x2000));
+    image_free(child);
+    image_free(parent);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(child_keeps_its_parents_executable_memory),
         cmocka_unit_test(reused_address_changes_its_name_on_time),
         cmocka_unit_test(moved_bytecode_keeps_its_name_and_offsets),
         cmocka_unit_test(unknown_object_moving_in_evicts_the_dead),

@@ -1,5 +1,7 @@
 #include "perfdata_builder.h"
 
+#include "perfdata/reader_thread.h"
+
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -169,17 +171,37 @@ static void describe(GString *text, const struct event *event)
     g_string_append_c(text, '\n');
 }
 
+static void keep_event(void *context, const struct event *event)
+{
+    struct outcome *outcome = context;
+
+    describe(outcome->text, event);
+    g_array_append_vals(outcome->events, event, 1);
+}
+
+static void ignore_event(void *context G_GNUC_UNUSED, const struct event *event G_GNUC_UNUSED)
+{
+}
+
+static void check_percent(void *context G_GNUC_UNUSED, unsigned percent)
+{
+    assert_in_range(percent, 0, 100);
+}
+
 static void read_events(struct perfdata *data, struct outcome *outcome, GError **error)
 {
+    struct event_visitor visitor = {ignore_event, keep_event, check_percent, outcome};
     size_t source_count = perfdata_source_count(data);
+
     for (size_t i = 0; i < source_count; i++)
         g_string_append_printf(outcome->source_names, "%s;", perfdata_source(data, i)->name);
 
-    for (struct event event; perfdata_next(data, &event, error);) {
-        if (event.type == EVENT_SAMPLE)
-            assert_true(event.sample.source < source_count && event.sample.period > 0);
-        describe(outcome->text, &event);
-        g_array_append_val(outcome->events, event);
+    perfdata_visit_events(data, &visitor, error);
+    for (guint i = 0; i < outcome->events->len; i++) {
+        const struct event *event = &EVENT_AT(outcome, i);
+
+        if (event->type == EVENT_SAMPLE)
+            assert_true(event->sample.source < source_count && event->sample.period > 0);
     }
     outcome->sample_records = perfdata_sample_record_count(data);
 }
