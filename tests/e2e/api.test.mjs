@@ -46,8 +46,7 @@ const withoutPerfEvents = (scratch) => [
 
 function useProfile(node, { repeats = 0, prefix = () => [] }) {
   const scratch = new Scratch();
-  // Some builds of Node 24 keep no table of what Maglev inlined.
-  const flags = node.hasMaglev ? ['--no-maglev-inlining'] : [];
+  const flags = node.visibleInlining;
   const argv = [...prefix(scratch), node.path, ...flags, PROGRAM, packagePath, String(repeats)];
 
   fs.mkdirSync(scratch.file('tmp'));

@@ -29,7 +29,7 @@ function assertAbout(actual, expected, what) {
 
 describeEachNode('a .cpuprofile', (node) => {
   const devTools = shared(() => {
-    const recording = record([node.path, program]);
+    const recording = record([node.path, ...node.visibleInlining, program]);
     recording.report('-o', 'app.cpuprofile');
     return loadInDevTools(recording.scratch.file('app.cpuprofile'));
   });

@@ -99,8 +99,10 @@ describeEachNode('a minified server with six faults', (node) => {
       assert.ok(url.endsWith(`/server/${file}`), url);
       const planted = lineOf(workload(`server/${file}`), `// ${kind}`);
 
-      // V8 also starts collections from the interrupt check of the loop, on the line above.
-      if (kind !== 'allocation' || line !== planted - 1) assert.equal(line, planted);
+      // V8 also starts collections from the interrupt check of the loop, on the line above. Maglev,
+      // in which a busy machine stays for longer, may give a whole loop one line.
+      const lines = kind === 'allocation' ? [planted, planted - 1] : [planted];
+      assertMeasured(lines.includes(line), `line ${line}, expected ${planted}`);
     });
   }
 

@@ -29,7 +29,7 @@ function namesIn(json) {
 }
 
 describeEachNode('functions, threads and processes', (node) => {
-  const recording = shared(() => record([node.path, program]));
+  const recording = shared(() => record([node.path, ...node.visibleInlining, program]));
   const pids = () => JSON.parse(recording().output.stdout);
 
   measure('gives two methods with one name two rows', { skip }, () => {

@@ -24,13 +24,17 @@ function inspect(binary) {
     TurboFan: [...noMaglev, '--no-use-osr'],
   };
 
+  // Some builds of Node 24 keep no table of what Maglev inlined.
+  const visibleInlining = node.hasMaglev ? ['--no-maglev-inlining'] : [];
+
   const label = `${node.shared ? 'shared' : 'static'} Node ${node.version}`;
-  return { ...node, major, label, tierFlags };
+  return { ...node, major, label, tierFlags, visibleInlining };
 }
 
 /**
  * Each has `path`, `version`, `major`, `shared`, `hasMaglev`, `label` and `tierFlags`, which maps
- * each tier of that build to the flags that make hot code end up in it.
+ * each tier of that build to the flags that make hot code end up in it. With the flags of
+ * `visibleInlining`, no function is hidden in its caller.
  */
 export const nodes = (process.env.PERFJS_TEST_NODES || 'node')
   .split(':')
