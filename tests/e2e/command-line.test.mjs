@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { describe, it } from 'node:test';
 
-import { Scratch, nodes, shared, workload } from './lib/harness.mjs';
+import { Scratch, nodes, shared, whyNoPerf, workload } from './lib/harness.mjs';
+import { ownRecord } from './lib/record.mjs';
 
 const COMMANDS = ['record', 'report', 'annotate', 'diff', 'script'];
 const CLEAR_LINE = '\r\x1b[K';
@@ -74,7 +75,7 @@ describe('a terminal', () => {
     );
   });
 
-  it('shows the progress of a slow read, and clears it', () => {
+  it('shows the progress of a slow read, and clears it', { skip: whyNoPerf() }, () => {
     scratch.write(
       'slow.c',
       `#define _GNU_SOURCE
@@ -90,9 +91,13 @@ describe('a terminal', () => {
       }`,
     );
     scratch.check(['cc', '-shared', '-fPIC', '-o', 'slow.so', 'slow.c']);
-    record();
 
-    const line = 'LD_PRELOAD=./slow.so "$PERF_JS" report -o report.txt';
+    // Only a long recording shows progress. Each wait adds two context switches to this one.
+    const waits = `const cell = new Int32Array(new SharedArrayBuffer(4));
+      for (let i = 0; i < 10000; i++) Atomics.wait(cell, 0, 0, 0.02);`;
+    ownRecord([nodes[0].path, '-e', waits], { scratch, options: ['-o', 'long.data'] });
+
+    const line = 'LD_PRELOAD=./slow.so "$PERF_JS" report -i long.data -o report.txt';
     const [, first, ...rest] = onTerminal(80, line).split(CLEAR_LINE);
 
     assert.match(first, /^perf-js: reading the recording, \d+%$/);

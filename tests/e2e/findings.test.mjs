@@ -158,7 +158,7 @@ measure('finds an object in dictionary mode', { skip }, () => {
       return sum;
     });`;
 
-  assertOnly(kindsOf([], source), ['dictionary read']);
+  assertOnly(kindsOf(nodes[0].visibleInlining, source), ['dictionary read']);
 });
 
 it('finds heavy compilation', { skip }, () => {
