@@ -163,8 +163,14 @@ function assertLikeDevTools(scratch, file) {
       Math.abs(ms - expected.get(name)) < 0.01,
       `${name}: ${ms}, not ${expected.get(name)}`,
     );
-  assert.deepEqual(json.tiers, { Unknown: json.samples });
   return json;
+}
+
+/** An engine's own profile has no tiers. Ours may, from a label such as "(interpreted)". */
+function assertEnginesProfile(scratch) {
+  const { tiers, samples } = assertLikeDevTools(scratch, 'own.cpuprofile');
+
+  assert.deepEqual(tiers, { Unknown: samples });
 }
 
 function profileWith(...argv) {
@@ -181,7 +187,7 @@ function profileWith(...argv) {
 
 describeEachNode("Node's own .cpuprofile", (node) => {
   it("has the self times of DevTools' model", () => {
-    assertLikeDevTools(profileWith(node.path), 'own.cpuprofile');
+    assertEnginesProfile(profileWith(node.path));
   });
 });
 
@@ -192,7 +198,7 @@ const OTHERS = [
 
 for (const [name, argv] of OTHERS) {
   it(`${name}'s has them too`, { skip: whyMissing(argv[0], '--version') }, () => {
-    assertLikeDevTools(profileWith(...argv), 'own.cpuprofile');
+    assertEnginesProfile(profileWith(...argv));
   });
 }
 

@@ -21,7 +21,7 @@ import {
 const skip = whyNoPerf();
 
 const JS_TIERS = ['Ignition', 'Sparkplug', 'Maglev', 'TurboFan'];
-const CHARGEABLE = /:\d+$|^\((caller lost|interpreted|unknown)\)$/;
+const CHARGEABLE = /:\d+$|^\((caller lost|interpreted|unknown|unknown inlined function)\)$/;
 const MAX_STACK = Number(!skip && fs.readFileSync('/proc/sys/kernel/perf_event_max_stack', 'utf8'));
 
 function isInCompiler(row) {
