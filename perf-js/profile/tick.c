@@ -41,6 +41,10 @@ static const struct function *external_callback(const struct profile *profile, u
 
         if (function->kind != FUNCTION_NATIVE || function->role != ROLE_NATIVE)
             break;
+
+        /* Past the engine's way out, code without a symbol is the engine's too. */
+        if (callback && function->is_engine && function->activity == ACTIVITY_HOST)
+            break;
         if (function->tier != TIER_KERNEL && !function->is_engine)
             callback = function;
     }
