@@ -5,7 +5,7 @@
 
 /* Small enough to pass from one core to the other through the cache. */
 #define BATCH_SIZE (128 << 10)
-#define BATCH_COUNT 64
+#define BATCH_COUNT 24
 
 /* For fewer, the copies cost more than the thread saves. */
 #define EVENTS_WITHOUT_THREAD 8192

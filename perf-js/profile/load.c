@@ -19,7 +19,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PREFETCHED_ENTRIES 3
+#define PREFETCHED_ENTRIES 8
 
 struct loader {
     const struct filter *filter;

@@ -60,7 +60,7 @@ static size_t next_slot(const struct trie *trie, size_t slot)
 static void grow_index(struct trie *trie)
 {
     g_free(trie->index);
-    trie->index_bits += 2;
+    trie->index_bits++;
     trie->index = g_new0(uint32_t, (size_t)1 << trie->index_bits);
 
     for (uint32_t number = TRIE_ROOT + 1; number < trie->count; number++) {
