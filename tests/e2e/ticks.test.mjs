@@ -152,6 +152,10 @@ measure('counts the samples that a stopped recorder missed', { skip }, () => {
   const { json } = new Recording(scratch);
   assertEnough(json.quality.lost, 1000, 'lost');
   assert.equal(sum(json.threads, 'missedSamples'), json.quality.lost);
+
+  // The kernel tells of a loss when the recorder goes on, so none is in the first millisecond.
+  const early = new Recording(scratch).jsonWith('--time', ',+0.001');
+  assert.equal(early.quality.lost + sum(early.threads, 'missedSamples'), 0);
 });
 
 // By V8's numbers. It has two states for compiling.
