@@ -1,6 +1,6 @@
 #include "perfdata/reader_thread.h"
 
-#include "base/x86_64.h"
+#include "base/prefetch.h"
 #include "perfdata/event_copy.h"
 
 /* Small enough to pass from one core to the other through the cache. */
@@ -65,9 +65,7 @@ static void pass_events(const struct batch *batch, void (*take)(void *, const st
 
 static void visit_batch(const struct batch *batch, const struct event_visitor *visitor)
 {
-    for (size_t offset = 0; offset < batch->size; offset += CACHE_LINE_SIZE)
-        __builtin_prefetch(batch->copies + offset);
-
+    prefetch_bytes((struct bytes){batch->copies, batch->size});
     pass_events(batch, visitor->prefetch, visitor->context);
     pass_events(batch, visitor->visit, visitor->context);
 

@@ -1,6 +1,6 @@
 #include "perfdata/run_queue.h"
 
-#include "base/x86_64.h"
+#include "base/prefetch.h"
 
 #define PREFETCH_SIZE 192 /* covers a sample up to the start of its call chain */
 
@@ -140,9 +140,7 @@ bool run_queue_pop(struct run_queue *queue, uint64_t limit, struct record *recor
 
         /* A round is larger than the cache, so records have gone cold when their turn comes. */
         struct bytes body = record_at(run->next).body;
-        uintptr_t after = (uintptr_t)(body.data + body.size);
-        for (size_t offset = 0; offset < PREFETCH_SIZE; offset += CACHE_LINE_SIZE)
-            __builtin_prefetch((const void *)(after + offset));
+        prefetch_bytes((struct bytes){body.data + body.size, PREFETCH_SIZE});
     }
 
     sift_down_first(queue);

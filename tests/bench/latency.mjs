@@ -1,10 +1,10 @@
 // What profiling does to the clients of an HTTP server under load.
 import { once } from 'node:events';
 
-import { median, printTable, run, scratch } from './measure.mjs';
+import { median, paired, printTable, run, scratch } from './measure.mjs';
 import { nodeWays, program, removeOutput } from './ways.mjs';
 
-const RUNS = 5;
+const RUNS = 11;
 const MILLISECONDS = { us: 1e-3, ms: 1, s: 1e3 };
 
 function load(port, seconds) {
@@ -20,7 +20,7 @@ async function serveLoad(argv) {
   const port = parseInt(await once(server.stdout, 'data'), 10);
 
   load(port, 1);
-  const result = load(port, 3);
+  const result = load(port, 2);
 
   server.stdin.end();
   await once(server, 'exit');
@@ -36,12 +36,15 @@ export async function latency() {
     for (const [index, [, argv]] of ways.entries()) results[index].push(await serveLoad(argv));
   }
 
+  const [plain, ...profiled] = results;
+  const row = (title, field, digits) => [
+    ...[title, median(plain, field).toFixed(digits)],
+    ...profiled.map((side) => paired(side, plain, (a, b) => 100 * (a[field] / b[field] - 1), '%')),
+  ];
+
   printTable(
     'An HTTP server under load',
     ['', ...ways.map(([name]) => name)],
-    [
-      ['Requests a second', ...results.map((result) => median(result, 'rate').toFixed(0))],
-      ['99th percentile', ...results.map((result) => `${median(result, 'p99').toFixed(2)} ms`)],
-    ],
+    [row('Requests a second', 'rate', 0), row('99th percentile, ms', 'p99', 2)],
   );
 }

@@ -21,9 +21,9 @@ function row(title, ways, runs, compare = percentMore, unit = '%') {
 
 export function overhead() {
   printTable('CPU time added', heading(nodeWays([])), [
-    row('Start-up', nodeWays(['-e', '0']), 5 * RUNS, millisecondsMore, ' ms'),
+    row('Start-up', nodeWays(['-e', '0']), 3 * RUNS, millisecondsMore, ' ms'),
     row('TypeScript compiler', nodeWays([program('compiler.js'), '1']), RUNS),
-    row('webpack', nodeWays([program('bundler.js')]), RUNS / 2),
+    row('webpack', nodeWays([program('bundler.js')]), RUNS / 3),
     row('Allocation loop', nodeWays([program('allocator.js')]), RUNS / 2),
   ]);
 }

@@ -9,6 +9,8 @@ const PROFILING_FRAME = new RegExp(
     // What V8 does for any listener.
     'Logger|LogFunctionCompilation|LogCode|RecordFunctionCompilation|InterpreterTrampolineCopy',
     'CreateInterpreterDataFor|InitLineEnds|CollectSourcePositions|MigrationObserver|OnMoveEvent',
+    // libc has no frame pointers, so a chain does not show who formats and writes a log.
+    'libc_write|_IO_|vfprintf',
     // Its sampler, and Node's writing of the profile.
     'CpuProfil|ProfilerListener|EventsProcessor|sampler::|node::profiler|sigreturn|do_signal',
   ].join('|'),
