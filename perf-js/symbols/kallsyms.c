@@ -16,7 +16,6 @@
 #include <unistd.h>
 
 #define READ_SIZE 4096 /* the kernel gives no more at once */
-#define USUAL_TEXT_SIZE (16 << 20)
 
 /*
  * The end of a module is not listed. A symbol with no other within this distance is taken for the
@@ -153,7 +152,7 @@ struct kallsyms *kallsyms_open(const char *path, GError **error)
 
     struct kallsyms *kallsyms = g_new0(struct kallsyms, 1);
     kallsyms->fd = fd;
-    kallsyms->text = g_string_sized_new(USUAL_TEXT_SIZE);
+    kallsyms->text = g_string_new(NULL);
     kallsyms->tables = number_table_new((GDestroyNotify)symbol_table_free);
 
     if (!first_function_address(kallsyms)) {
