@@ -61,7 +61,7 @@ void profile_add_listings(struct profile *profile)
         struct function *function = g_ptr_array_index(profile->functions, number);
         struct code *bytecode = function->origin ? function->origin->bytecode : NULL;
 
-        if (!bytecode)
+        if (!bytecode || !code_info(bytecode)->has_function)
             continue;
 
         const struct code_info *info = code_info(bytecode);

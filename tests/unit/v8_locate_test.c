@@ -232,11 +232,25 @@ static void script_offsets_become_lines_and_columns(void **state G_GNUC_UNUSED)
     }
 }
 
+static void another_engines_bytecode_is_not_used(void **state G_GNUC_UNUSED)
+{
+    struct fixture fixture;
+
+    set_up(&fixture, SIDE_CODE_OPTIMIZED, "11.3", 1);
+    fixture.bytecode.name = bytes_of_string("JSC-damaged");
+
+    assert_string_equal(locate(&fixture, &fixture.code, 160),
+                        "0 (position unknown) in 5 (position unknown)");
+    assert_string_equal(code_info(&fixture.code)->function.name, "f");
+    tear_down(&fixture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(position_tables_are_read_in_both_encodings),
         cmocka_unit_test(maglev_gives_a_peeled_loop_as_its_range_and_no_slow_path),
+        cmocka_unit_test(another_engines_bytecode_is_not_used),
         cmocka_unit_test(cut_position_table_is_not_used),
         cmocka_unit_test(sparkplug_is_exact_if_its_table_fits_the_bytecode),
         cmocka_unit_test(script_offsets_become_lines_and_columns),

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "engines/engine.h"
 #include "engines/v8/positions.h"
+#include "engines/v8/v8.h"
 
 #define OPCODE_WIDE 0
 #define OPCODE_EXTRA_WIDE 1
@@ -99,9 +100,27 @@ static void free_bytecode(gpointer data)
     g_free(bytecode);
 }
 
+bool v8_owns(struct code *bytecode)
+{
+    return code_info(bytecode)->engine == &v8_engine;
+}
+
+static const struct v8_bytecode *empty_bytecode(void)
+{
+    static struct v8_bytecode empty;
+
+    if (!empty.instructions)
+        empty = (struct v8_bytecode){g_array_new(FALSE, FALSE, sizeof(struct v8_instruction)),
+                                     g_array_new(FALSE, FALSE, sizeof(struct v8_position))};
+    return &empty;
+}
+
 const struct v8_bytecode *v8_bytecode_of(struct code *code)
 {
     struct code_info *info = code_info(code);
+
+    if (!v8_owns(code))
+        return empty_bytecode();
 
     if (!info->tables) {
         struct v8_bytecode bytecode = {decode_instructions(code), v8_positions_decode(code)};

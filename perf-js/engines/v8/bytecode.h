@@ -14,7 +14,10 @@ struct v8_bytecode {
     GArray *positions;    /* of v8_position */
 };
 
-/* Decodes on first use. The code owns the result. */
+/* A damaged log may give V8's code another engine's bytecode, which has other tables. */
+bool v8_owns(struct code *bytecode);
+
+/* Decodes on first use. The code owns the result, which is empty unless it is V8's. */
 const struct v8_bytecode *v8_bytecode_of(struct code *code);
 
 /* The instruction that holds `offset`, or NULL. Instructions are adjacent in memory. */

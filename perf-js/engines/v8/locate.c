@@ -169,7 +169,8 @@ static bool locate_inlined(struct code *code, struct v8_position *position, GArr
             return false;
 
         const struct inlining *inlining = &code->inlinings[position->inlining_id];
-        struct code *bytecode = inlining->bytecode;
+        struct code *bytecode =
+            inlining->bytecode && v8_owns(inlining->bytecode) ? inlining->bytecode : NULL;
 
         append(locations, at_position(bytecode ? &code_info(bytecode)->function : &unknown,
                                       bytecode, position->script_offset, code_info(code)->tier));

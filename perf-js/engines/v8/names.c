@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "engines/v8/bytecode.h"
 #include "engines/v8/positions.h"
 #include "engines/v8/symbols.h"
 
@@ -219,7 +220,7 @@ static void describe_machine_code(struct code *code, struct bytes name, struct c
     info->role = info->tier == TIER_IGNITION ? ROLE_TRAMPOLINE : ROLE_FUNCTION;
     info->has_function = true;
 
-    if (code->bytecode && code->bytecode->name.size)
+    if (code->bytecode && code->bytecode->name.size && v8_owns(code->bytecode))
         info->function = code_info(code->bytecode)->function;
     else
         parse_function(code, name, &info->function);
