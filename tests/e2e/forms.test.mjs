@@ -22,7 +22,12 @@ import {
   whyNoPerf,
   workload,
 } from './lib/harness.mjs';
-import { assertCrunchIsHot, assertSameSamples, scriptSamples } from './lib/perf-script.mjs';
+import {
+  assertCrunchIsHot,
+  assertSameSamples,
+  lostSamples,
+  scriptSamples,
+} from './lib/perf-script.mjs';
 import { FEATURE, RECORD, rewrite, withFeature, words } from './lib/pipe-records.mjs';
 import { converse } from './lib/record.mjs';
 
@@ -212,7 +217,7 @@ describe('a form that perf records', { skip }, () => {
     assertCrunchIsHot(recording.jsonWith('-i', parts.at(-2)));
   });
 
-  it('lost samples', () => {
+  measure('lost samples', () => {
     // The program stops perf, its parent, so that the ring overflows.
     const script = 'kill -STOP $PPID; "$@"; kill -CONT $PPID; "$@"';
     const scratch = new Scratch();
@@ -221,13 +226,11 @@ describe('a form that perf records', { skip }, () => {
       scratch,
       agent: false,
     });
-    const { stdout } = scratch.check(['perf', 'script', '--show-lost-events', '-F', 'tid']);
-    const lost = sum(
-      [...stdout.matchAll(/PERF_RECORD_LOST lost (\d+)/g)].map(([, count]) => +count),
-    );
+    const lost = lostSamples(scratch);
 
     assertSameSamples(json, scriptSamples(scratch));
-    assert.ok(lost > 0 && json.quality.lost >= lost, `${json.quality.lost} for ${lost}`);
+    assert.equal(json.quality.lost, lost);
+    assertMeasured(lost > 0, 'perf tells of no loss');
   });
 
   measure('a recording whose perf was killed', () => {

@@ -28,6 +28,21 @@ export function scriptSamples(
   return samples;
 }
 
+/**
+ * The samples that perf says perf.data has lost. A ring tells of its losses only when it is next
+ * written to, which never happens if the program has left that CPU. The totals that perf 6.1 and
+ * later write at the end have those too.
+ */
+export function lostSamples(scratch) {
+  const count = (argv, pattern) =>
+    sum([...scratch.check(argv).stdout.matchAll(pattern)].map(([, lost]) => +lost));
+
+  return Math.max(
+    count([...BARE_SCRIPT, '--show-lost-events', '-F', 'tid'], /PERF_RECORD_LOST lost (\d+)/g),
+    count(['perf', 'report', '--stats'], /LOST_SAMPLES events: +(\d+) *$/gm),
+  );
+}
+
 /** Asserts that a JSON report has those of `samples` that are of its event, thread by thread. */
 export function assertSameSamples(json, samples) {
   const chosen = samples.filter(({ event }) => event === json.event);
