@@ -9,6 +9,7 @@
 #define OPCODE_EXTRA_WIDE 1
 #define OPERAND_WIDTHS 3
 #define OPCODE_LIMIT 256
+#define USUAL_INSTRUCTION_SIZE 3
 
 static void split_names(struct bytes text, const char **names)
 {
@@ -63,7 +64,8 @@ static int32_t loop_start(int32_t offset, unsigned width, struct bytes operands)
 
 static GArray *decode_instructions(const struct code *code)
 {
-    GArray *instructions = g_array_new(FALSE, FALSE, sizeof(struct v8_instruction));
+    GArray *instructions = g_array_sized_new(FALSE, FALSE, sizeof(struct v8_instruction),
+                                             code->instructions.size / USUAL_INSTRUCTION_SIZE);
     const char *const *names = opcode_names(code->runtime);
     const char *jump_loop = string_intern("JumpLoop");
     struct bytes sizes = code->runtime->opcode_sizes;
@@ -97,6 +99,7 @@ static void free_bytecode(gpointer data)
 
     g_array_unref(bytecode->instructions);
     g_array_unref(bytecode->positions);
+    g_clear_pointer(&bytecode->located, g_hash_table_unref);
     g_free(bytecode);
 }
 
@@ -105,17 +108,17 @@ bool v8_owns(struct code *bytecode)
     return code_info(bytecode)->engine == &v8_engine;
 }
 
-static const struct v8_bytecode *empty_bytecode(void)
+static struct v8_bytecode *empty_bytecode(void)
 {
     static struct v8_bytecode empty;
 
     if (!empty.instructions)
         empty = (struct v8_bytecode){g_array_new(FALSE, FALSE, sizeof(struct v8_instruction)),
-                                     g_array_new(FALSE, FALSE, sizeof(struct v8_position))};
+                                     g_array_new(FALSE, FALSE, sizeof(struct v8_position)), NULL};
     return &empty;
 }
 
-const struct v8_bytecode *v8_bytecode_of(struct code *code)
+struct v8_bytecode *v8_bytecode_of(struct code *code)
 {
     struct code_info *info = code_info(code);
 
@@ -123,7 +126,7 @@ const struct v8_bytecode *v8_bytecode_of(struct code *code)
         return empty_bytecode();
 
     if (!info->tables) {
-        struct v8_bytecode bytecode = {decode_instructions(code), v8_positions_decode(code)};
+        struct v8_bytecode bytecode = {decode_instructions(code), v8_positions_decode(code), NULL};
 
         info->tables = g_memdup2(&bytecode, sizeof bytecode);
         info->free_tables = free_bytecode;

@@ -12,13 +12,14 @@ struct v8_instruction {
 struct v8_bytecode {
     GArray *instructions; /* empty if the opcodes' sizes are unknown or do not fit */
     GArray *positions;    /* of v8_position */
+    GHashTable *located;  /* what locate.c has found for a source position; NULL until then */
 };
 
 /* A damaged log may give V8's code another engine's bytecode, which has other tables. */
 bool v8_owns(struct code *bytecode);
 
 /* Decodes on first use. The code owns the result, which is empty unless it is V8's. */
-const struct v8_bytecode *v8_bytecode_of(struct code *code);
+struct v8_bytecode *v8_bytecode_of(struct code *code);
 
 /* The instruction that holds `offset`, or NULL. Instructions are adjacent in memory. */
 const struct v8_instruction *v8_instruction_at(struct code *code, int64_t offset);

@@ -5,6 +5,7 @@
  */
 #include "engines/v8/locate.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "code/jitdump.h"
 #include "engines/v8/bytecode.h"
@@ -127,15 +128,13 @@ static const char *list_opcodes(struct instruction_range range)
     return string_intern(list->str);
 }
 
-static struct js_location at_position(const struct js_function *function, struct code *bytecode,
-                                      int32_t script_offset, enum tier tier)
+static struct js_location find_position(struct code *bytecode, int32_t script_offset,
+                                        enum tier tier)
 {
+    const struct js_function *function = &code_info(bytecode)->function;
     struct js_location location = without_bytecode(function, REMARK_UNKNOWN);
-
-    if (!bytecode)
-        return location;
-
     struct instruction_range range = range_of_position(bytecode, script_offset);
+
     if (!range.first && script_offset >= 0 && script_offset == v8_function_start(bytecode))
         return at_entry(function);
 
@@ -150,6 +149,32 @@ static struct js_location at_position(const struct js_function *function, struct
     location.offset = range.first->offset;
     location.end_offset = range.last->offset;
     location.opcode = list_opcodes(range);
+    return location;
+}
+
+/* One position serves many addresses, in each function that it is inlined into. */
+static struct js_location at_position(const struct js_function *function, struct code *bytecode,
+                                      int32_t script_offset, enum tier tier)
+{
+    if (!bytecode || !v8_owns(bytecode))
+        return without_bytecode(function, REMARK_UNKNOWN);
+
+    struct v8_bytecode *tables = v8_bytecode_of(bytecode);
+    gpointer key = pair_key((uint32_t)script_offset, tier);
+
+    if (!tables->located)
+        tables->located = number_table_new(g_free);
+
+    struct js_location *known = g_hash_table_lookup(tables->located, key);
+    if (!known) {
+        known = g_new(struct js_location, 1);
+        *known = find_position(bytecode, script_offset, tier);
+        g_hash_table_insert(tables->located, key, known);
+    }
+
+    struct js_location location = *known;
+
+    location.function = function;
     return location;
 }
 

@@ -11,7 +11,8 @@
 static GArray *decode_offsets(struct code *code)
 {
     const GArray *instructions = v8_bytecode_of(code->bytecode)->instructions;
-    GArray *offsets = g_array_new(FALSE, FALSE, sizeof(struct v8_position));
+    GArray *offsets =
+        g_array_sized_new(FALSE, FALSE, sizeof(struct v8_position), instructions->len + 2);
     struct reader reader = reader_of(code->positions);
     struct v8_position entry = {.script_offset = BYTECODE_OFFSET_ENTRY};
 
