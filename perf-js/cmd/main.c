@@ -1,3 +1,4 @@
+#include "base/huge_pages.h"
 #include "base/spelling.h"
 #include "base/terminal.h"
 #include "cmd/command.h"
@@ -83,6 +84,7 @@ int main(int argc, char **argv)
 {
     /* GLib's messages follow the character set. Numbers must not follow the locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    huge_pages_for_heap();
 
     if (argc < 2) {
         write_usage(stderr);

@@ -84,23 +84,16 @@ static void count_stack(struct tally *tally, uint32_t stack)
 
 static void count_all_stacks(struct tally *tally)
 {
-    g_autofree struct trie_links *links = trie_link(&tally->profile->stacks);
+    g_autofree uint32_t *tour = trie_tour(&tally->profile->stacks);
     uint32_t stack = TRIE_ROOT;
 
     do {
-        uint32_t next = links[stack].first_child;
-        uint32_t sibling = links[stack].next_sibling;
-
-        /* A child is usually the next node, but a sibling is far away. */
-        __builtin_prefetch(&links[sibling]);
-        __builtin_prefetch(&tally->profile->stacks.nodes[sibling]);
-        __builtin_prefetch(&tally->amount_of_stack[sibling]);
+        uint32_t next = tour[stack];
 
         count_stack(tally, stack);
-        for (; !next && stack != TRIE_ROOT; stack = stack_parent(tally->profile, stack)) {
+        for (uint32_t fork = stack_parent(tally->profile, next); stack != fork;
+             stack = stack_parent(tally->profile, stack))
             leave(tally, top_function(tally, stack));
-            next = links[stack].next_sibling;
-        }
 
         stack = next;
         if (stack != TRIE_ROOT)
@@ -193,7 +186,7 @@ struct summary *summary_new(const struct profile *profile, enum summary_order or
         .frames = g_new0(struct amount, profile->frames->len),
         .function_of_frame = g_new(uint32_t, profile->frames->len),
         .amounts = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(struct amount)), 1),
-        .amount_of_stack = g_new0(uint32_t, profile->stacks.count),
+        .amount_of_stack = trie_new_column(&profile->stacks),
     };
 
     summary->functions = g_array_new(FALSE, FALSE, sizeof(struct function_row));

@@ -8,9 +8,18 @@
 #include "profile/trie.h"
 
 #include "base/hash.h"
+#include "base/huge_pages.h"
 
 #define FIRST_CAPACITY 1024
 #define FIRST_INDEX_BITS 10
+
+static uint32_t *new_numbers(size_t count)
+{
+    uint32_t *numbers = g_new0(uint32_t, count);
+
+    huge_pages_for_block(numbers, count * sizeof *numbers);
+    return numbers;
+}
 
 void trie_init(struct trie *trie)
 {
@@ -18,7 +27,7 @@ void trie_init(struct trie *trie)
         .nodes = g_new(struct trie_node, FIRST_CAPACITY),
         .count = 1,
         .capacity = FIRST_CAPACITY,
-        .index = g_new0(uint32_t, 1U << FIRST_INDEX_BITS),
+        .index = new_numbers(1U << FIRST_INDEX_BITS),
         .index_bits = FIRST_INDEX_BITS,
     };
     trie->nodes[TRIE_ROOT] = (struct trie_node){0};
@@ -36,6 +45,7 @@ static uint32_t add_node(struct trie *trie, struct trie_node node)
         if (!g_uint_checked_mul(&trie->capacity, trie->capacity, 2))
             g_error("the recording has too many distinct stacks: report a part of it with --time");
         trie->nodes = g_renew(struct trie_node, trie->nodes, trie->capacity);
+        huge_pages_for_block(trie->nodes, trie->capacity * sizeof *trie->nodes);
     }
 
     trie->nodes[trie->count] = node;
@@ -61,7 +71,7 @@ static void grow_index(struct trie *trie)
 {
     g_free(trie->index);
     trie->index_bits++;
-    trie->index = g_new0(uint32_t, (size_t)1 << trie->index_bits);
+    trie->index = new_numbers((size_t)1 << trie->index_bits);
 
     for (uint32_t number = TRIE_ROOT + 1; number < trie->count; number++) {
         if (trie->nodes[number].parent == number - 1)
@@ -112,4 +122,22 @@ struct trie_links *trie_link(const struct trie *trie)
         parent->first_child = node;
     }
     return links;
+}
+
+uint32_t *trie_new_column(const struct trie *trie)
+{
+    return new_numbers(trie->count);
+}
+
+uint32_t *trie_tour(const struct trie *trie)
+{
+    uint32_t *next = trie_new_column(trie);
+
+    for (uint32_t node = TRIE_ROOT + 1; node < trie->count; node++) {
+        uint32_t parent = trie->nodes[node].parent;
+
+        next[node] = next[parent];
+        next[parent] = node;
+    }
+    return next;
 }

@@ -36,3 +36,12 @@ struct trie_links {
 
 /* The links of every node, with children in the order in which they were added. Use g_free. */
 struct trie_links *trie_link(const struct trie *trie);
+
+/* A zero for every node. Use g_free. */
+uint32_t *trie_new_column(const struct trie *trie);
+
+/*
+ * For every node, the next in a depth-first walk from the root and back to it. It takes half the
+ * memory of the links, but meets the latest child first. Use g_free.
+ */
+uint32_t *trie_tour(const struct trie *trie);

@@ -58,10 +58,35 @@ static void each_path_has_one_node_that_its_parent_links_to(void **state G_GNUC_
     trie_clear(&trie);
 }
 
+static void the_tour_meets_each_node_once_and_depth_first(void **state G_GNUC_UNUSED)
+{
+    struct trie trie;
+    uint32_t met = 0;
+
+    trie_init(&trie);
+    add_random_paths(&trie);
+
+    g_autofree uint32_t *tour = trie_tour(&trie);
+    g_autofree uint32_t *visits = trie_new_column(&trie);
+
+    for (uint32_t node = TRIE_ROOT; tour[node] != TRIE_ROOT; node = tour[node], met++) {
+        uint32_t fork = node;
+
+        while (fork > trie.nodes[tour[node]].parent)
+            fork = trie.nodes[fork].parent;
+        assert_int_equal(fork, trie.nodes[tour[node]].parent);
+        assert_int_equal(visits[tour[node]]++, 0);
+    }
+
+    assert_int_equal(met, trie.count - 1);
+    trie_clear(&trie);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_path_has_one_node_that_its_parent_links_to),
+        cmocka_unit_test(the_tour_meets_each_node_once_and_depth_first),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
