@@ -128,10 +128,9 @@ static const char *list_opcodes(struct instruction_range range)
     return string_intern(list->str);
 }
 
-static struct js_location find_position(struct code *bytecode, int32_t script_offset,
-                                        enum tier tier)
+static struct js_location find_position(const struct js_function *function, struct code *bytecode,
+                                        int32_t script_offset, enum tier tier)
 {
-    const struct js_function *function = &code_info(bytecode)->function;
     struct js_location location = without_bytecode(function, REMARK_UNKNOWN);
     struct instruction_range range = range_of_position(bytecode, script_offset);
 
@@ -156,8 +155,12 @@ static struct js_location find_position(struct code *bytecode, int32_t script_of
 static struct js_location at_position(const struct js_function *function, struct code *bytecode,
                                       int32_t script_offset, enum tier tier)
 {
-    if (!bytecode || !v8_owns(bytecode))
+    if (!bytecode)
         return without_bytecode(function, REMARK_UNKNOWN);
+
+    /* Other engines' bytecode shares one empty set of tables, which must remember nothing. */
+    if (!v8_owns(bytecode))
+        return find_position(function, bytecode, script_offset, tier);
 
     struct v8_bytecode *tables = v8_bytecode_of(bytecode);
     gpointer key = pair_key((uint32_t)script_offset, tier);
@@ -168,7 +171,7 @@ static struct js_location at_position(const struct js_function *function, struct
     struct js_location *known = g_hash_table_lookup(tables->located, key);
     if (!known) {
         known = g_new(struct js_location, 1);
-        *known = find_position(bytecode, script_offset, tier);
+        *known = find_position(&code_info(bytecode)->function, bytecode, script_offset, tier);
         g_hash_table_insert(tables->located, key, known);
     }
 
